@@ -1,0 +1,46 @@
+"""What the benchmarks share: the data sets, the scores and the table printer."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.optimize import linear_sum_assignment
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+from sklearn.metrics.cluster import contingency_matrix
+
+ROOT = Path(__file__).resolve().parents[1]
+DATA = Path(os.environ.get("BENCHMARK_DATA", ROOT.parent / "shared" / "data"))
+CACHE = ROOT / ".cache" / "benchmarks"
+
+
+def load(name: str) -> pd.DataFrame:
+    """A data set such as `names/amazon`, every column as text."""
+    return pd.read_csv(DATA / f"{name}.csv.gz", dtype=str, keep_default_na=False)
+
+
+def scores(truth: Any, found: Any) -> dict[str, float]:
+    table = contingency_matrix(truth, found)
+    return {
+        "accuracy": table[linear_sum_assignment(-table)].sum() / table.sum(),
+        "purity": table.max(axis=0).sum() / table.sum(),
+        "NMI": normalized_mutual_info_score(truth, found),
+        "ARI": adjusted_rand_score(truth, found),
+    }
+
+
+def cached_vectors(encoder: Any, texts: Sequence[str]) -> np.ndarray:
+    """Encode once per encoder and corpus. Timed runs must not use this."""
+    key = hashlib.sha256("\n".join([encoder.version, *texts]).encode()).hexdigest()
+    path = CACHE / f"vectors-{key[:20]}.npy"
+    if not path.exists():
+        CACHE.mkdir(parents=True, exist_ok=True)
+        np.save(path, encoder.encode(texts))
+    return np.load(path)
+
+
+def show(title: str, table: pd.DataFrame) -> None:
+    print(f"\n## {title}\n\n{table.to_string(float_format='{:.3f}'.format)}", flush=True)

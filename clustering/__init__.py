@@ -1,0 +1,1 @@
+"""Names or arrays in, cluster labels out."""

@@ -1,0 +1,1 @@
+"""Airflow wiring: schedules, retries, timeouts and edges."""

@@ -1,0 +1,1 @@
+"""Scraped product names and prices in, stable labelled categories out."""

@@ -1,0 +1,1 @@
+"""Names to categories: fitting, nightly assignment and labels."""

@@ -1,0 +1,1 @@
+"""The schema, the public views and every query, as SQL files."""
