@@ -1,0 +1,1 @@
+"""Files to records: formats, columns, prices, pack sizes and expectations."""

@@ -1,0 +1,25 @@
+"""The one shape that every feed is read into."""
+
+import pyarrow as pa
+
+SCHEMA = pa.schema(
+    [
+        ("line", pa.int64()),  # the physical line or sheet row where the row starts
+        ("retailer", pa.string()),
+        ("observed_on", pa.date32()),
+        ("name", pa.string()),
+        ("sku", pa.string()),
+        ("url", pa.string()),
+        ("brand", pa.string()),
+        ("size", pa.string()),
+        ("retailer_category", pa.string()),
+        ("price", pa.string()),  # a plain decimal for the whole pack, at most 6 places
+        ("currency", pa.string()),
+        ("quantity", pa.float64()),
+        ("unit", pa.string()),  # kg, l or item
+        ("unit_price", pa.float64()),
+        ("is_multibuy", pa.bool_()),
+        ("problem", pa.string()),  # why the row cannot be read, or null
+        ("raw", pa.string()),  # the row as a JSON object
+    ]
+)
