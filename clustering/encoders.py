@@ -1,0 +1,227 @@
+"""Texts to unit vectors: an ONNX model, a sentence-transformers model, or vectors trained here."""
+
+import hashlib
+import json
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Protocol
+
+import numpy as np
+
+from clustering.text import tokens
+
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+OFFLINE = "offline"
+
+_REVISIONS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
+_ONNX_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_MAX_TOKENS = 128
+_BATCH = 256
+
+Progress = Callable[[int], object]
+
+
+class Encoder(Protocol):
+    version: str
+    """Changes whenever the vectors would."""
+    state: dict[str, np.ndarray]
+    """What `open_encoder` needs to restore it; empty for a pretrained model."""
+
+    def encode(self, texts: Sequence[str], progress: Progress | None = None) -> np.ndarray:
+        """One float32 unit row per text. `progress` gets the size of each finished batch."""
+
+
+def open_encoder(
+    model: str = DEFAULT_MODEL,
+    texts: Iterable[str] = (),
+    state: Mapping[str, np.ndarray] | None = None,
+    seed: int = 0,
+) -> Encoder:
+    """The encoder in a folder or under a hub name, which is fetched on first use only.
+
+    "offline" trains one on `texts`, or restores it from `state`.
+    """
+    if model == OFFLINE:
+        return _TrainedEncoder(dict(state) if state else _train(sorted(set(texts)), seed))
+    folder = Path(model).expanduser()
+    if not folder.is_dir():
+        folder = _fetch(model)
+    if weights := _onnx_file(folder):
+        return _OnnxEncoder(folder, weights)
+    return _TorchEncoder(folder, model)
+
+
+def _onnx_file(folder: Path) -> Path | None:
+    found = (folder / name for name in _ONNX_FILES if (folder / name).is_file())
+    return next(found, None) if (folder / "tokenizer.json").is_file() else None
+
+
+def _fetch(model: str) -> Path:
+    from huggingface_hub import list_repo_files, snapshot_download, try_to_load_from_cache
+
+    revision = _REVISIONS.get(model)
+    try:
+        for name in (*_ONNX_FILES, "model.safetensors"):
+            cached = try_to_load_from_cache(model, name, revision=revision)
+            if isinstance(cached, str):
+                return Path(cached).parents[name.count("/")]
+        files = list_repo_files(model, revision=revision)
+        weights = next((name for name in _ONNX_FILES if name in files), "*.safetensors")
+        # The weights come last, so that finding them in the cache means that all is there.
+        snapshot_download(model, revision=revision, allow_patterns=["*.json", "*.txt", "*.model"])
+        wanted = [weights, f"{weights}_data"]
+        return Path(snapshot_download(model, revision=revision, allow_patterns=wanted))
+    except Exception as error:  # The hub client raises its own, its HTTP library's and OS errors.
+        raise ValueError(
+            f"The encoder {model!r} is not a folder and could not be fetched "
+            f"({type(error).__name__}): set the encoder to a folder that holds the model, "
+            f"or to {OFFLINE!r} to train one on your own names."
+        ) from error
+
+
+def _digest(files: Iterable[Path]) -> str:
+    digest = hashlib.sha256()
+    for path in files:
+        with path.open("rb") as file:
+            digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:16]
+
+
+def _in_batches(
+    embed: Callable[[Sequence[str]], np.ndarray],
+    texts: Sequence[str],
+    progress: Progress | None,
+    threads: int = 1,
+) -> np.ndarray:
+    vectors = np.empty((len(texts), embed(["a"]).shape[1]), np.float32)
+    starts = range(0, len(texts), _BATCH)
+    pool = ThreadPoolExecutor(threads)
+    try:
+        batches = pool.map(embed, (texts[start : start + _BATCH] for start in starts))
+        for start, batch in zip(starts, batches, strict=True):
+            vectors[start : start + _BATCH] = batch / np.linalg.norm(batch, axis=1, keepdims=True)
+            if progress:
+                progress(len(batch))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return vectors
+
+
+class _OnnxEncoder:
+    def __init__(self, folder: Path, weights: Path) -> None:
+        import onnxruntime
+        from tokenizers import Tokenizer
+
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1
+        try:
+            self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+            self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        except Exception as error:  # Neither library has a narrower base class.
+            raise ValueError(f"The encoder in {folder} is damaged: copy it there again.") from error
+        self._tokenizer.no_padding()
+        self._tokenizer.enable_truncation(_MAX_TOKENS)
+        self._inputs = [node.name for node in self._session.get_inputs()]
+        pooling = list(folder.glob("1_Pooling/config.json"))
+        self._first_token = any(
+            json.loads(path.read_bytes()).get("pooling_mode_cls_token") for path in pooling
+        )
+        data = weights.parent.glob(f"{weights.name}*")
+        self.version = f"onnx-{_digest([*sorted(data), folder / 'tokenizer.json', *pooling])}"
+        self.state: dict[str, np.ndarray] = {}
+
+    def encode(self, texts: Sequence[str], progress: Progress | None = None) -> np.ndarray:
+        from threadpoolctl import threadpool_info
+
+        threads = min(pool["num_threads"] for pool in threadpool_info() or [{"num_threads": 1}])
+        return _in_batches(self._embed, texts, progress, threads)
+
+    def _embed(self, texts: Sequence[str]) -> np.ndarray:
+        # One text a call: a quantised model scales by the whole batch, so that batch mates
+        # would change each other's vectors.
+        return np.array([self._embed_one(text) for text in texts])
+
+    def _embed_one(self, text: str) -> np.ndarray:
+        ids = np.array([self._tokenizer.encode(text).ids], np.int64)
+        given = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+        output = self._session.run(None, {name: given[name] for name in self._inputs})[0][0]
+        if output.ndim == 1:
+            return output
+        return output[0] if self._first_token else output.mean(axis=0)
+
+
+class _TorchEncoder:
+    def __init__(self, folder: Path, model: str) -> None:
+        if not (folder / "config.json").is_file() and not (folder / "modules.json").is_file():
+            raise ValueError(
+                f"There is no model in {folder}: an encoder's folder holds tokenizer.json and "
+                "model.onnx, or a sentence-transformers model."
+            )
+        try:
+            from sentence_transformers import SentenceTransformer
+        except ImportError as error:
+            raise ValueError(
+                f"The encoder {model!r} has no ONNX file: install sentence-transformers to use it."
+            ) from error
+        self._model = SentenceTransformer(str(folder), device="cpu", local_files_only=True)
+        files = [
+            path for path in folder.rglob("*") if path.suffix in {".json", ".safetensors", ".bin"}
+        ]
+        self.version = f"torch-{_digest(sorted(files))}"
+        self.state: dict[str, np.ndarray] = {}
+
+    def encode(self, texts: Sequence[str], progress: Progress | None = None) -> np.ndarray:
+        return _in_batches(self._embed, texts, progress)
+
+    def _embed(self, texts: Sequence[str]) -> np.ndarray:
+        return self._model.encode(list(texts), batch_size=64, show_progress_bar=False)
+
+
+_DIMENSIONS = 96
+
+
+def _train(texts: Sequence[str], seed: int) -> dict[str, np.ndarray]:
+    """Skip-gram word vectors, each as long as its word is rare."""
+    from gensim.models import Word2Vec
+
+    sentences = list(filter(None, map(tokens, texts)))
+    if not sentences:
+        return {"words": np.zeros(0, np.uint8), "vectors": np.zeros((0, _DIMENSIONS), np.float32)}
+    np.random.default_rng(seed).shuffle(sentences)
+    epochs = int(np.clip(500_000 // len(sentences), 5, 40))
+    trained = Word2Vec(
+        sentences, vector_size=_DIMENSIONS, window=10, min_count=1, sg=1, epochs=epochs,
+        workers=1, seed=seed,
+    ).wv  # fmt: skip
+    counts = np.array([trained.get_vecattr(word, "count") for word in trained.index_to_key])
+    vectors = trained.vectors - trained.vectors.mean(axis=0)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9
+    vectors *= np.log1p(len(sentences) / counts)[:, None] / np.log1p(len(sentences))
+    words = np.frombuffer("\n".join(trained.index_to_key).encode(), np.uint8)
+    return {"words": words, "vectors": vectors.astype(np.float32)}
+
+
+class _TrainedEncoder:
+    def __init__(self, state: dict[str, np.ndarray]) -> None:
+        self.state = state
+        words = state["words"].tobytes()
+        self._words = dict(zip(words.decode().split(), state["vectors"], strict=True))
+        content = words + state["vectors"].tobytes()
+        self.version = f"offline-{hashlib.sha256(content).hexdigest()[:16]}"
+
+    def encode(self, texts: Sequence[str], progress: Progress | None = None) -> np.ndarray:
+        return _in_batches(self._embed, texts, progress)
+
+    def _embed(self, texts: Sequence[str]) -> np.ndarray:
+        return np.array([sum(map(self._word, tokens(text) or [text])) for text in texts])
+
+    def _word(self, word: str) -> np.ndarray:
+        # A fixed random direction keeps names that share an unseen word close together.
+        noise = np.frombuffer(hashlib.shake_128(word.encode()).digest(_DIMENSIONS), np.uint8)
+        spelling = (noise - 127.5) / np.linalg.norm(noise - 127.5)
+        return self._words[word] + 0.1 * spelling if word in self._words else 0.7 * spelling
