@@ -1,0 +1,1 @@
+"""Synthetic shops for the demo."""
