@@ -1,0 +1,35 @@
+"""The default method: MAC's view of the words and A²SNMF's view of the meaning, combined.
+
+See docs/categories.md.
+"""
+
+from clustering.auto.corpus import Arrays, Catalogue, Corpus
+from clustering.auto.estimator import AutoClustering
+from clustering.auto.placement import neighbours_of, place
+from clustering.auto.steps import (
+    a2snmf,
+    affinities,
+    combine,
+    dissimilarities,
+    features,
+    mac,
+    run_steps,
+    subspaces,
+)
+
+__all__ = [
+    "Arrays",
+    "AutoClustering",
+    "Catalogue",
+    "Corpus",
+    "a2snmf",
+    "affinities",
+    "combine",
+    "dissimilarities",
+    "features",
+    "mac",
+    "neighbours_of",
+    "place",
+    "run_steps",
+    "subspaces",
+]

@@ -1,0 +1,60 @@
+"""What the steps take and give."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+# Each value is a NumPy array of numbers or a scipy.sparse.csr_array, so it can be saved as it is.
+Arrays = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """Cleaned, distinct, non-empty texts in sorted order, and what is known about each."""
+
+    texts: Sequence[str]
+    vectors: np.ndarray
+    brands: Sequence[str] | None = None
+    """'' where unknown."""
+    retailer_categories: Sequence[str] | None = None
+    """'' where unknown."""
+    n_clusters: int | None = None
+    granularity: float = 1.0
+    """Above 1 is finer. It applies when `n_clusters` is not given."""
+    seed: int = 0
+    previous: np.ndarray | None = None
+    """The last fit's label per text, -1 for none: a refit keeps what is still good of it."""
+
+    def __post_init__(self) -> None:
+        _check_lengths(self, "vectors", "brands", "retailer_categories", "previous")
+        if self.n_clusters is not None and self.n_clusters < 1:
+            raise ValueError(f"The number of clusters must be at least 1, not {self.n_clusters}.")
+        if not 0 < self.granularity < math.inf:
+            raise ValueError(f"The granularity must be a number above 0, not {self.granularity}.")
+
+
+@dataclass(frozen=True)
+class Catalogue:
+    """Texts that have their categories. The ids are any integers."""
+
+    texts: Sequence[str]
+    vectors: np.ndarray
+    labels: np.ndarray
+    mac_labels: np.ndarray
+    a2snmf_labels: np.ndarray
+    lexical_weight: float
+
+    def __post_init__(self) -> None:
+        _check_lengths(self, "vectors", "labels", "mac_labels", "a2snmf_labels")
+        if not len(self.texts):
+            raise ValueError("A catalogue needs at least one text.")
+
+
+def _check_lengths(holder: Corpus | Catalogue, *fields: str) -> None:
+    for field in fields:
+        values = getattr(holder, field)
+        if values is not None and len(values) != len(holder.texts):
+            raise ValueError(f"{field} has {len(values)} entries for {len(holder.texts)} texts.")
