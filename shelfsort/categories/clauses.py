@@ -1,0 +1,67 @@
+"""A product name as clauses of words, with the case and punctuation that cleaning drops."""
+
+import unicodedata
+from typing import NamedTuple
+
+import ftfy
+import regex
+
+from clustering.text import clean
+
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
+_PIECE = regex.compile(
+    rf"(?V1)([{_UNSPACED}]+)|({_LETTER}+(?:['&\-]{_LETTER}+)*)(\.\.\.$)?|([^\s'\"*.!])"
+)
+_IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
+_CHARACTER = regex.compile(r"\X")
+_MARKS = regex.compile(r"[®™©℠]")
+_BLANKS = regex.compile(r"[\s\p{Cc}]+")
+_DIGIT = regex.compile(r"\d")
+_MAX_LENGTH = 200
+
+
+class Clause(NamedTuple):
+    words: list[str]
+    """As written. In a script without spaces, each character is a word."""
+    bracketed: bool
+
+
+def display(name: str) -> str:
+    """The name without mojibake, HTML entities and control characters, in its own case."""
+    if not name.isascii() or "&" in name:
+        name = ftfy.fix_text(name, unescape_html=True)
+    return _BLANKS.sub(" ", name).strip()
+
+
+def is_unspaced(word: str) -> bool:
+    return not word.isascii() and _IS_UNSPACED.match(word) is not None
+
+
+def split(name: str) -> list[Clause]:
+    """The runs of words between punctuation, sizes and model numbers."""
+    text = unicodedata.normalize("NFKC", _MARKS.sub("", display(name[:_MAX_LENGTH])))
+    kept = f" {clean(text)} " if _DIGIT.search(text) else None
+    clauses: list[Clause] = []
+    words: list[str] = []
+    depth = 0
+    for run, word, cut_short, mark in [*_PIECE.findall(text), ("", "", "", ",")]:
+        if word and not cut_short and (kept is None or _is_kept(word, kept)):
+            words.append(word)
+        elif mark == "&" and words:
+            words.append(mark)
+        else:
+            if words:
+                clauses.append(Clause(words, depth > 0))
+                words = []
+            if run and (kept is None or run in kept):
+                clauses.append(Clause(_CHARACTER.findall(run), depth > 0))
+            elif mark:
+                depth = max(0, depth + (mark in "([【「") - (mark in ")]】」"))
+    return clauses
+
+
+def _is_kept(word: str, cleaned: str) -> bool:
+    if not word.isalpha() and _DIGIT.search(word):
+        return False
+    return len(word) > 6 or f" {word.casefold().replace('-', ' ')} " in cleaned
