@@ -1,0 +1,102 @@
+"""Bases of subspaces, the principal angles between them, and the poster's dissimilarity."""
+
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from clustering.mac.search import as_rows, nearest_rows, row_dots
+
+VARIANCE = 0.8
+NEIGHBOURS = 20
+
+
+def subspace_bases(
+    X: Any, subspaces: np.ndarray, variance: float = VARIANCE
+) -> tuple[sparse.csr_array, np.ndarray]:
+    """Orthonormal bases, stacked: that of subspace i is `bases[starts[i]:starts[i + 1]]`.
+
+    A basis keeps the fewest leading singular vectors of its rows that hold `variance` of their
+    sum of squares. Rows that are all zero get one zero vector.
+    """
+    rows = as_rows(X)
+    if not 0 < variance <= 1:
+        raise ValueError("variance must be above 0 and at most 1.")
+    sizes = np.bincount(subspaces)
+    if len(subspaces) != rows.shape[0] or not sizes.all():
+        raise ValueError("subspaces must number the rows of X from 0, without gaps.")
+    grouped, firsts = np.argsort(subspaces, kind="stable"), np.cumsum(sizes) - sizes
+    mixes, owners = [], []
+    for size in np.unique(sizes):
+        batch = np.flatnonzero(sizes == size)
+        members = grouped[firsts[batch, None] + np.arange(size)]
+        # The small Gram matrix gives each singular vector as a mix of rows, so it stays sparse.
+        energy, vectors = np.linalg.eigh(row_dots(rows, members[:, :, None], members[:, None, :]))
+        energy, vectors = energy[:, ::-1], vectors[:, :, ::-1]
+        held = np.cumsum(energy, axis=1)
+        keep = held - energy < (variance - 1e-9) * held[:, -1:]
+        keep[:, 0] = True
+        which, rank = np.nonzero(keep)
+        entries = vectors[which, :, rank].ravel(), members[which].ravel()
+        bounds = np.arange(len(which) + 1) * size
+        mixes.append(sparse.csr_array((*entries, bounds), shape=(len(which), rows.shape[0])))
+        owners.append(batch[which])
+    owner = np.concatenate(owners)
+    bases = sparse.vstack(mixes, format="csr")[np.argsort(owner, kind="stable")] @ rows
+    return as_rows(normalize(bases)), np.append(0, np.cumsum(np.bincount(owner)))
+
+
+def principal_angles(first: Any, second: Any) -> np.ndarray:
+    """The angles in radians, smallest first, between the spans of two sets of orthonormal rows."""
+    products = (as_rows(first) @ as_rows(second).T).toarray()
+    return np.arccos(_cosines(products))
+
+
+def dissimilarities(
+    X: Any, subspaces: np.ndarray, n_neighbours: int = NEIGHBOURS, variance: float = VARIANCE
+) -> sparse.csr_array:
+    """D(i, j) = 1 - Σ cos θ / max(dᵢ, dⱼ), from each subspace to its nearest others.
+
+    An absent entry stands for 1 (0 on the diagonal), and a stored zero is a real zero.
+    """
+    bases, starts = subspace_bases(X, subspaces, variance)
+    count = len(starts) - 1
+    owner = np.repeat(np.arange(count), np.diff(starts))
+    # Subspaces are candidates when two of their basis vectors are near.
+    found, cosines = nearest_rows(bases, len(owner) if n_neighbours >= count - 1 else n_neighbours)
+    vector, slot = np.nonzero(cosines)
+    left, right = owner[vector], owner[found[vector, slot]]
+    pairs = sparse.csr_array((cosines[vector, slot], (left, right)), shape=(count, count)).tocoo()
+    left, right, closeness = (part[pairs.row != pairs.col] for part in (*pairs.coords, pairs.data))
+    _correct_wide_pairs(bases, starts, left, right, closeness)
+
+    order = np.lexsort((-closeness, left))
+    keep = order[np.arange(len(order)) - np.searchsorted(left, left) < n_neighbours]
+    entries = (1 - closeness[keep]).clip(0), (left[keep], right[keep])
+    return sparse.csr_array(entries, shape=(count, count))
+
+
+def _correct_wide_pairs(
+    bases: sparse.csr_array,
+    starts: np.ndarray,
+    left: np.ndarray,
+    right: np.ndarray,
+    closeness: np.ndarray,
+) -> None:
+    """Two lines need only their cosine. The other pairs get one batched SVD per shape."""
+    widths = np.diff(starts)
+    radix = widths.max() + 1
+    wide = np.flatnonzero(widths[left] * widths[right] > 1)
+    shapes = widths[left[wide]] * radix + widths[right[wide]]
+    for shape in np.unique(shapes):
+        pairs, (a, b) = wide[shapes == shape], divmod(shape, radix)
+        ours = starts[left[pairs], None, None] + np.arange(a)[:, None]
+        theirs = starts[right[pairs], None, None] + np.arange(b)
+        closeness[pairs] = _cosines(row_dots(bases, ours, theirs)).sum(axis=1) / max(a, b)
+
+
+def _cosines(products: np.ndarray) -> np.ndarray:
+    if min(products.shape[-2:]) == 1:
+        return np.linalg.norm(products, axis=(-2, -1))[..., None].clip(max=1)
+    return np.linalg.svd(products, compute_uv=False).clip(max=1)

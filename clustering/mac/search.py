@@ -1,0 +1,167 @@
+"""Dot products and nearest neighbours among sparse rows."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import numba
+import numpy as np
+from scipy import sparse
+
+POSTINGS_PER_QUERY = 8_000
+EXACT_PRODUCTS = 300_000_000
+_RESCORED_PER_NEIGHBOUR = 5
+_CHUNK = 2_048
+
+Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]
+
+
+def as_rows(matrix: Any) -> sparse.csr_array:
+    """A float64 CSR copy with sorted indices and no stored zeros."""
+    rows = sparse.csr_array(matrix, dtype=np.float64, copy=True)
+    if rows.ndim != 2 or not np.isfinite(rows.data).all():
+        raise ValueError("Expected a two-dimensional matrix without NaN or infinity.")
+    rows.sum_duplicates()
+    rows.eliminate_zeros()
+    return rows
+
+
+def arrays(rows: sparse.csr_array) -> Arrays:
+    """One set of types for every kernel, so that each is compiled once."""
+    return (
+        rows.indptr.astype(np.int64),
+        rows.indices.astype(np.int32, copy=False),
+        rows.data.astype(np.float64, copy=False),
+    )
+
+
+def nearest_rows(X: Any, k: int, queries: Any = None) -> tuple[np.ndarray, np.ndarray]:
+    """Row numbers and absolute cosines of each query's `k` nearest unit rows, nearest first.
+
+    Without `queries`, each row is a query and is not its own neighbour. `k` is clipped to what
+    exists. A slot with no neighbour, because no other row shares a feature, has index 0 and
+    cosine 0. Small inputs are searched exactly. In large ones a query collects candidates from
+    its rarest features only, so its cost does not grow with `X`; the cosines are still exact.
+    """
+    rows = as_rows(X)
+    own = queries is None
+    asked = rows if own else as_rows(queries)
+    if asked.shape[1] != rows.shape[1]:
+        raise ValueError("The queries and X must have the same number of columns.")
+    k = max(0, min(k, rows.shape[0] - own))
+    indices = np.zeros((asked.shape[0], k), np.int64)
+    cosines = np.zeros((asked.shape[0], k))
+    if indices.size:
+        postings = arrays(rows.T.tocsr())
+        frequency = np.diff(postings[0])
+        exact = frequency @ frequency <= EXACT_PRODUCTS
+        budget = rows.nnz if exact else max(POSTINGS_PER_QUERY, k)
+        inputs = arrays(rows), postings, _rarest_first(asked, frequency), own, budget
+        _in_threads(_search, asked.shape[0], *inputs, indices, cosines)
+    return indices, cosines.clip(max=1)
+
+
+def row_dots(rows: sparse.csr_array, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`rows[left] · rows[right]`, element by element; the two index arrays are broadcast."""
+    left, right = np.broadcast_arrays(left, right)
+    dots = np.empty(left.size)
+    pairs = left.astype(np.int64).ravel(), right.astype(np.int64).ravel()
+    _dots(arrays(rows), rows.shape[1], *pairs, dots)
+    return dots.reshape(left.shape)
+
+
+def _rarest_first(rows: sparse.csr_array, frequency: np.ndarray) -> Arrays:
+    by_rarity = np.argsort(frequency, kind="stable").astype(np.int32)
+    starts, ranks, values = arrays(rows[:, by_rarity].sorted_indices())
+    return starts, by_rarity[ranks], values
+
+
+def _in_threads(kernel: Callable[..., None], count: int, *inputs: Any) -> None:
+    """Plain threads over a kernel that drops the GIL: unlike OpenMP, they survive a fork."""
+    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
+        starts = range(0, count, _CHUNK)
+        list(pool.map(lambda start: kernel(start, min(start + _CHUNK, count), *inputs), starts))
+
+
+@numba.njit(cache=True, nogil=True)
+def _dots(rows: Arrays, width: int, left: np.ndarray, right: np.ndarray, dots: np.ndarray) -> None:
+    starts, features, values = rows
+    spread = np.zeros(width)
+    held = 0
+    for pair in range(len(left)):
+        if pair == 0 or left[pair] != held:
+            for at in range(starts[held], starts[held + 1]):
+                spread[features[at]] = 0
+            held = left[pair]
+            for at in range(starts[held], starts[held + 1]):
+                spread[features[at]] = values[at]
+        total = 0.0
+        for at in range(starts[right[pair]], starts[right[pair] + 1]):
+            total += values[at] * spread[features[at]]
+        dots[pair] = total
+
+
+@numba.njit(cache=True, nogil=True)
+def _search(
+    first: int,
+    last: int,
+    rows: Arrays,
+    postings: Arrays,
+    queries: Arrays,
+    own: bool,
+    budget: int,
+    indices: np.ndarray,
+    cosines: np.ndarray,
+) -> None:
+    starts, features, values = rows
+    posting_starts, holders, weights = postings
+    query_starts, query_features, query_values = queries
+    n, k = len(starts) - 1, indices.shape[1]
+    sums, seen, met = np.zeros(n), np.zeros(n, np.bool_), np.empty(n + 1, np.int32)
+    spread = np.zeros(len(posting_starts) - 1)
+    shortlist = np.empty(_RESCORED_PER_NEIGHBOUR * k, np.int64)
+    partial = np.empty(len(shortlist))
+    for query in range(first, last):
+        left, count = budget, 0
+        for at in range(query_starts[query], query_starts[query + 1]):
+            feature, value = query_features[at], query_values[at]
+            spread[feature] = value
+            start, stop = posting_starts[feature], posting_starts[feature + 1]
+            for posting in range(start, min(stop, start + left)):
+                row = holders[posting]
+                met[count] = row
+                count += not seen[row]
+                seen[row] = True
+                sums[row] += value * weights[posting]
+            left -= stop - start
+        size = k if left >= 0 else len(shortlist)
+        for slot in range(size):
+            partial[slot] = 0
+        for at in range(count):
+            row = met[at]
+            score = abs(sums[row])
+            if score >= partial[size - 1] and not (own and row == query):
+                _insert(shortlist, partial, size, np.int64(row), score)
+            sums[row], seen[row] = 0, False
+        for slot in range(size):
+            if partial[slot] > 0:
+                row, total = shortlist[slot], 0.0
+                for at in range(starts[row], starts[row + 1]):
+                    total += values[at] * spread[features[at]]
+                _insert(indices[query], cosines[query], k, row, abs(total))
+        for at in range(query_starts[query], query_starts[query + 1]):
+            spread[query_features[at]] = 0
+
+
+@numba.njit(cache=True, nogil=True)
+def _insert(rows: np.ndarray, scores: np.ndarray, size: int, row: int, score: float) -> None:
+    """Keep the `size` best in falling order. A tie goes to the lower row."""
+    slot = size
+    while slot and (
+        score > scores[slot - 1] or (score == scores[slot - 1] > 0 and row < rows[slot - 1])
+    ):
+        slot -= 1
+        if slot + 1 < size:
+            rows[slot + 1], scores[slot + 1] = rows[slot], scores[slot]
+    if slot < size:
+        rows[slot], scores[slot] = row, score
