@@ -77,6 +77,7 @@ class RetailerSettings(BaseModel):
     encoding: Encoding | None = None
     identity: Literal["sku", "url", "name"] | None = None
     minor_units: bool | None = None  # bare numbers are pence or cents
+    sheet: str | None = None
 
 
 class ReadOptions(BaseModel):
