@@ -1,0 +1,29 @@
+"""The two methods side by side, as tasks of whichever DAG calls for them."""
+
+from typing import Any
+
+from airflow.sdk import chain, task
+from shelfsort.dags.common import current_run
+
+MAC = {
+    "rref_subspaces": "RREF subspaces",
+    "principal_angles": "Principal-angle dissimilarities",
+    "mac": "MAC",
+}
+A2SNMF = {"affinities": "Affinities", "a2snmf": "A²SNMF"}
+
+
+@task
+def method_stage(name: str) -> None:
+    from shelfsort.stages import cluster
+
+    getattr(cluster, name)(current_run())
+
+
+def both_methods(after: Any, before: Any) -> None:
+    for branch in (MAC, A2SNMF):
+        tasks = [
+            method_stage.override(task_id=name, task_display_name=title)(name)
+            for name, title in branch.items()
+        ]
+        chain(after, *tasks, before)

@@ -1,0 +1,122 @@
+"""### shelfsort: nightly
+
+Loads the inbox's new files, validates them, categorises new names, and publishes one release.
+Dates come from the data, so scheduled, manual and backfill runs all do the same thing: take up
+whatever has not been published. To load other files, trigger a run with `paths`.
+
+On the first night MAC and A²SNMF cluster every name. Later they get only the names that fit no
+known category, so their tasks often have nothing to do.
+
+#### Runbook
+
+| What you see | What it means | What to do |
+|---|---|---|
+| **Report feeds** is skipped | All is well | Nothing |
+| **Report feeds** ran | A day is held, a shop is missing or a file is unreadable; the rest was published | Read its log. `shelfsort feed release` or `discard` decides a held day |
+| **Ingest** failed | A file in `paths` cannot be read; nothing was stored | Mend the file or the setting that the log names |
+| **Features** failed | Most often, the encoder could not be fetched | Set `encoder` to a folder or to `offline` |
+| Any other task failed | The last release is still live | Clear the task, or wait for the next run, which takes up the same files |
+| Many rows were rejected | `pub.rejected` gives each reason | Mend the setting, then `shelfsort replay` |
+
+Every task is safe to run again. Counts are in the task logs and in `pub.run`.
+"""  # noqa: E501
+
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from airflow.sdk import Param, chain, dag, task
+from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+from shelfsort.dags.common import DEFAULT_ARGS, RELEASE, current_run
+from shelfsort.dags.methods import both_methods
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.settings import load_settings
+
+OPTIONAL_TEXT = ["null", "string"]
+
+
+@task(task_display_name="Find feeds", execution_timeout=timedelta(minutes=30))
+def find_feeds(params: dict[str, Any]) -> None:
+    from shelfsort.stages import find
+
+    find.find_feeds(current_run(), params["paths"] or ())
+
+
+@task(task_display_name="Ingest")
+def ingest(params: dict[str, Any]) -> None:
+    from shelfsort.stages import ingest
+
+    run = current_run()
+    flags = {name: params[name] for name in ("retailer", "date", "currency") if params[name]}
+    try:
+        ingest.ingest(run, flags)
+    except ShelfsortError as error:
+        if params["paths"]:
+            raise AirflowFailException(str(error)) from None
+        raise
+
+
+@task(task_display_name="Validate")
+def validate() -> None:
+    from shelfsort.stages import validate
+
+    validate.validate(current_run())
+
+
+@task(task_display_name="Report feeds", execution_timeout=timedelta(minutes=10))
+def report_feeds() -> None:
+    from shelfsort.stages import health
+
+    if not any(health.report_feeds(current_run()).values()):
+        raise AirflowSkipException("No feed is held, missing or unreadable.")
+
+
+@task(task_display_name="Features", execution_timeout=timedelta(hours=4))
+def features() -> None:
+    from shelfsort.stages import cluster
+
+    cluster.features(current_run())
+
+
+@task(task_display_name="Combine and label")
+def combine_and_label() -> None:
+    from shelfsort.stages import cluster
+
+    cluster.combine_and_label(current_run())
+
+
+@task(task_display_name="Publish", outlets=[RELEASE])
+def publish(outlet_events: Any) -> None:
+    from shelfsort.stages import publish
+
+    outlet_events[RELEASE].extra = publish.publish(current_run())
+
+
+@dag(
+    dag_id="shelfsort_nightly",
+    description="Scraped files in, labelled categories out",
+    doc_md=__doc__,
+    schedule=load_settings().schedule,
+    start_date=datetime(2020, 1, 1, tzinfo=UTC),
+    catchup=False,
+    max_active_runs=1,
+    default_args=DEFAULT_ARGS,
+    tags=["shelfsort"],
+    params={
+        "paths": Param(None, "Files, folders or globs. Empty: the inbox.", type=["null", "array"]),
+        "retailer": Param(None, "The shop, for files that do not say.", type=OPTIONAL_TEXT),
+        "date": Param(
+            None, "The day, for files that do not say.", type=OPTIONAL_TEXT, format="date"
+        ),
+        "currency": Param(None, "For example EUR.", type=OPTIONAL_TEXT, pattern="^[A-Za-z]{3}$"),
+    },
+)
+def nightly() -> None:
+    validated, encoded, labelled = validate(), features(), combine_and_label()
+    chain(find_feeds(), ingest(), validated, encoded)  # type: ignore[call-arg]
+    both_methods(after=encoded, before=labelled)
+    chain(labelled, publish())  # type: ignore[call-arg]
+    chain(validated, report_feeds())
+
+
+nightly_dag = nightly()

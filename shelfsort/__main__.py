@@ -1,0 +1,3 @@
+from shelfsort.cli import main
+
+main()

@@ -1,0 +1,121 @@
+"""Give new names their categories, and leave the known ones alone."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import groupby
+
+import numpy as np
+import pandas as pd
+
+from clustering.auto import Arrays, place
+from shelfsort.categories.members import ASSIGNMENT, Names
+
+MIN_NEW_CATEGORY = 3
+RESULTS = {
+    "category_id": "labels",
+    "confidence": "confidence",
+    "is_outlier": "is_outlier",
+    "mac_cluster": "mac_labels",
+    "a2snmf_cluster": "a2snmf_labels",
+}
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Per new name: its assignment so far, `follows` (a name id) and `to_fit`."""
+
+    table: pd.DataFrame
+    n_clusters: int | None = None
+
+
+def find_heirs(sightings: pd.DataFrame, new: pd.DataFrame, known: pd.Index) -> dict[int, int]:
+    """For each new name of a renamed product, the name whose category it inherits.
+
+    `sightings` has each renamed product's names in order of `first_seen`. A name follows a known
+    name or one that appeared before it, so there are no cycles.
+    """
+    usable = sightings[sightings["name_id"].isin(known) | sightings["name_id"].isin(new.index)]
+    debut = new["first_seen"].to_dict()
+    heirs: dict[int, int] = {}
+    for _, group in groupby(usable.itertuples(), key=lambda row: row.product_id):
+        names = list(group)
+        old = [row for row in names if row.name_id not in debut]
+        for row in (row for row in names if row.name_id in debut):
+            earlier = [other for other in old or names if other.first_seen < row.first_seen]
+            if old:
+                # A backfill can bring the older name second.
+                heirs[row.name_id] = (earlier[-1] if earlier else old[0]).name_id
+            elif earlier and row.first_seen == debut[row.name_id]:
+                heirs.setdefault(row.name_id, earlier[-1].name_id)
+    return heirs
+
+
+def draft(
+    new: Names, known: Names, heirs: Mapping[int, int], lexical_weight: float, seed: int
+) -> Draft:
+    """Place what has a place among the known names, and mark the rest for clustering."""
+    cleaned = new.table["cleaned"]
+    table = pd.DataFrame(index=new.table.index, columns=list(ASSIGNMENT)).astype(ASSIGNMENT)
+    table["is_outlier"] = pd.array([True] * len(table), "boolean")
+    firsts = known.table.drop_duplicates("cleaned")
+    twins = cleaned.map(pd.Series(firsts.index, firsts["cleaned"])).astype("Int64")
+    renamed = table.index.to_series().map(heirs).astype("Int64")
+    table["follows"] = renamed.fillna(twins)
+    table["source"] = np.select(
+        [cleaned == "", renamed.notna(), twins.notna()],
+        ["unusable", "renamed", "same words"],
+        "placed" if len(known) else "clustered",
+    )
+    table["to_fit"] = table["source"] == "clustered"
+    to_place = new.where(table["source"] == "placed")
+    if not len(to_place):
+        return Draft(table)
+    placed = place(known.catalogue(lexical_weight), to_place.corpus(seed))
+    rows = to_place.distinct()[2]
+    _fill(table, to_place.table.index, placed, rows)
+    table.loc[to_place.table.index, "to_fit"] = placed["novel"][rows]
+    # Until they are known to found a category, these are names that fit nowhere.
+    table["is_outlier"] |= table["to_fit"]
+    return Draft(table, int(placed["novel_clusters"]) or None)
+
+
+def conclude(
+    draft: Draft, new: Names, known: Names, fitted: Arrays, first_id: int
+) -> tuple[Names, dict[int, int]]:
+    """The new names with their assignments, and the parent of each new category."""
+    table = draft.table.copy()
+    parents: dict[int, int] = {}
+    if table["to_fit"].any():
+        rows = new.where(table["to_fit"]).distinct()[2]
+        sizes = np.bincount(fitted["labels"][rows])
+        founded = np.flatnonzero(sizes >= (MIN_NEW_CATEGORY if len(known) else 1))
+        founded = founded[np.argsort(fitted["parents"][founded], kind="stable")]
+        ids = np.zeros(len(sizes), np.int64)
+        ids[founded] = first_id + np.arange(len(founded))
+        parents = dict(zip(ids[founded].tolist(), fitted["parents"][founded].tolist(), strict=True))
+        numbered = fitted | {"labels": ids[fitted["labels"]]}
+        for column in ("mac_cluster", "a2snmf_cluster"):
+            unused = int(known.table[column].max()) + 1 if len(known) else 1
+            numbered[RESULTS[column]] = fitted[RESULTS[column]] + unused
+        founders = numbered["labels"][rows] > 0
+        index = table.index[table["to_fit"]][founders]
+        _fill(table, index, numbered, rows[founders])
+        table.loc[index, "source"] = "clustered"
+    _follow(table, known.table)
+    assigned = new.table.drop(columns=list(ASSIGNMENT), errors="ignore")
+    return replace(new, table=assigned.join(table[list(ASSIGNMENT)])), parents
+
+
+def _fill(table: pd.DataFrame, index: pd.Index, results: Arrays, rows: np.ndarray) -> None:
+    for column, key in RESULTS.items():
+        table.loc[index, column] = pd.Series(results[key][rows], index).astype(ASSIGNMENT[column])
+
+
+def _follow(table: pd.DataFrame, known: pd.DataFrame) -> None:
+    """Copy each follower's assignment from the start of its chain of renames."""
+    leader = table["follows"].dropna()
+    while len(leader) and (further := leader.map(leader)).notna().any():
+        leader = further.fillna(leader).astype("Int64")
+    columns = list(RESULTS)
+    sources = pd.concat([known[columns], table[columns]]).loc[leader]
+    table.loc[leader.index, columns] = sources.set_axis(leader.index)

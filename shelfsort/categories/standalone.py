@@ -1,0 +1,80 @@
+"""Categories for a list of names, in memory, by any of the methods."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from clustering.a2snmf import A2SNMF
+from clustering.auto import AutoClustering
+from clustering.auto.estimator import distinct_texts, per_text
+from clustering.encoders import DEFAULT_MODEL
+from clustering.mac import MAC
+from shelfsort.categories.labels import describe
+from shelfsort.errors import ShelfsortError
+
+
+@dataclass(frozen=True)
+class Choice:
+    method: str = "auto"
+    n_clusters: int | None = None
+    granularity: float = 1.0
+    encoder: str | None = None
+    affinity: str | None = None
+    word_vectors: Path | None = None
+    seed: int = 0
+
+
+def categorise(
+    fields: Mapping[str, Sequence[str | None]],
+    choice: Choice,
+    progress: Callable[[float], None] | None = None,
+) -> pa.Table:
+    """For each row of `name`, `brand` and `retailer_category`: its category, or nulls."""
+    rows, names = pd.factorize(pd.Series(fields["name"], dtype="str").fillna(""), sort=True)
+    usable = distinct_texts(names)[1] >= 0
+    if not usable.any():
+        raise ShelfsortError(
+            "No name holds a word, so there is nothing to cluster; check the name column."
+        )
+    rows = np.where(usable, usable.cumsum() - 1, -1)[rows]
+    hints = {
+        argument: per_text(fields.get(field), rows)
+        for argument, field in (("brands", "brand"), ("retailer_categories", "retailer_category"))
+    }
+    try:
+        model = _fit(list(names[usable]), choice, hints, progress)
+    except ValueError as error:
+        raise ShelfsortError(str(error)) from error
+    ids = np.where(model.labels_ < 0, -1, np.unique(model.labels_, return_inverse=True)[1] + 1)
+    described = describe(list(names[usable]), ids)
+    labels = pa.array([described[id_].label if id_ > 0 else None for id_ in ids.tolist()], "string")
+    by_row = pa.array(rows, mask=(rows < 0) | (ids[rows] < 0))
+    return pa.table(
+        {
+            "category_id": pa.array(ids).take(by_row),
+            "category_label": labels.take(by_row),
+            "confidence": pa.array(model.confidence_.astype(float).round(3)).take(by_row),
+            "is_outlier": pa.array(model.outliers_).take(by_row).fill_null(True),
+        }
+    )
+
+
+def _fit(names: list[str], choice: Choice, hints: dict[str, Any], progress: Any) -> Any:
+    encoder = choice.encoder or DEFAULT_MODEL
+    if choice.method == "mac":
+        return MAC(n_clusters=choice.n_clusters, random_state=choice.seed).fit(names)
+    if choice.method == "a2snmf":
+        return A2SNMF(
+            n_clusters=choice.n_clusters,
+            affinity=choice.affinity or "encoder",
+            encoder=encoder,
+            word_vectors=choice.word_vectors,
+            random_state=choice.seed,
+        ).fit(names)
+    model = AutoClustering(choice.n_clusters, choice.granularity, encoder, choice.seed)
+    return model.fit(names, **hints, progress=progress)

@@ -1,0 +1,44 @@
+"""The `shelfsort` command. Commands import what they need when they run, so --help is quick."""
+
+import logging
+import sys
+
+import typer
+
+from shelfsort.cli import cluster, console, demo, feeds, query, services
+from shelfsort.errors import ShelfsortError
+
+app = typer.Typer(
+    help="Scraped product names and prices in, stable labelled categories out, in PostgreSQL.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in (
+    demo.demo,
+    feeds.run,
+    feeds.replay,
+    cluster.cluster,
+    query.sql,
+    services.up,
+    services.down,
+    services.status,
+):
+    app.command()(command)
+app.add_typer(feeds.feed, name="feed")
+
+
+def main() -> None:
+    log = logging.getLogger("shelfsort")
+    log.handlers, log.propagate = [console.MessageHandler()], False
+    log.setLevel(logging.INFO)
+    try:
+        app(prog_name="shelfsort")
+    except ShelfsortError as error:
+        console.say(str(error), "red")
+        sys.exit(1)
+    except OSError as error:
+        place = f": {error.filename}" if error.filename else ""
+        console.say(f"{error.strerror or error}{place}; check the path and its permissions.", "red")
+        sys.exit(1)

@@ -1,0 +1,58 @@
+"""The nightly DAG over synthetic shops."""
+
+import os
+import shlex
+import sys
+
+from shelfsort.cli import console, session
+from shelfsort.errors import ShelfsortError
+from shelfsort.settings import load_settings
+
+SHOWN_CATEGORIES = 25
+NEXT = """
+The shops and their prices are synthetic. Next:
+  {prepare}
+  shelfsort sql "SELECT category_label, name, price, unit_price, unit FROM pub.price LIMIT 20"
+  shelfsort sql "SELECT reason, count(*) FROM pub.rejected GROUP BY reason"
+  shelfsort up      # Airflow, in your browser
+  shelfsort down    # stops it and the database"""
+
+
+def demo() -> None:
+    """Run the nightly DAG over three synthetic shops, and show the categories."""
+    from shelfsort.demo.shops import SHOPS, write_feeds
+    from shelfsort.services.airflow import LocalAirflow
+    from shelfsort.stages.locations import feed_files, locate
+
+    settings, database = load_settings(), session.database()
+    inbox = locate(settings.inbox_location)
+    with database.transaction() as tx:
+        has_real_shops = tx.rows("other_shops", shops=list(SHOPS))
+    if has_real_shops or (inbox.exists() and feed_files(inbox)):
+        raise ShelfsortError(
+            f"{settings.home} holds real feeds, which the demo must not mix with; set "
+            "SHELFSORT_HOME to an empty folder, and unset SHELFSORT_DATABASE_URL."
+        )
+    folder = settings.home / "demo"
+    write_feeds(folder)
+    airflow = LocalAirflow(settings)
+    console.say("Setting up Airflow.")
+    with console.progress("setting up Airflow", None):
+        airflow.prepare()
+    console.say(f"Running the nightly DAG on the files in {folder}.")
+    with console.progress("running the nightly DAG", None):
+        process = airflow.spawn(
+            "demo", "-m", "shelfsort.services.run_dag", str(folder), detached=False
+        )
+        failed = process.wait()
+    with database.transaction() as tx:
+        categories, runs = tx.rows("largest_categories"), tx.rows("last_run")
+    if failed:
+        cause = f" ({runs[0].error.rstrip('.')})" if runs and runs[0].error else ""
+        raise ShelfsortError(f"The nightly DAG failed{cause}; {airflow.log('demo')} has its log.")
+    print(f"The largest of {len(categories)} categories:\n")
+    console.show_table(["category", "products", "for example"], categories[:SHOWN_CATEGORIES])
+    exports = [f"SHELFSORT_HOME={shlex.quote(str(settings.home))}"]
+    if (scripts := os.path.dirname(sys.executable)) not in os.get_exec_path():  # noqa: PTH120
+        exports.append(f'PATH={shlex.quote(scripts)}:"$PATH"')
+    print(NEXT.format(prepare=f"export {' '.join(exports)}"))

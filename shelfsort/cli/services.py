@@ -1,0 +1,79 @@
+"""Start, stop and look at Airflow and the embedded database."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from shelfsort.cli import console, session
+from shelfsort.settings import load_settings
+
+
+def up(
+    port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8080.")] = None,
+) -> None:
+    """Start Airflow in the background, on this machine only, with the nightly DAG on."""
+    from shelfsort.services.airflow import LocalAirflow
+    from shelfsort.services.processes import Services
+
+    settings = load_settings()
+    settings = settings.model_copy(update={"port": port or settings.port})
+    services = Services(LocalAirflow(settings))
+    with console.progress("starting Airflow", None):
+        session.database()
+        if "://" not in settings.inbox_location:
+            Path(settings.inbox_location).mkdir(parents=True, exist_ok=True)
+        services.start()
+    print(f"Airflow is running at {services.address}")
+    print(f"Log in as admin, with the password in {services.airflow.passwords}")
+    print(f"Put scraped files in {settings.inbox_location} (schedule: {settings.schedule}, UTC)")
+
+
+def down() -> None:
+    """Stop Airflow and the embedded database. The data stays."""
+    from shelfsort.services.airflow import LocalAirflow
+    from shelfsort.services.processes import Services
+    from shelfsort.store.embedded import EmbeddedServer
+
+    settings = load_settings()
+    with console.progress("stopping", None):
+        stopped = {
+            "Airflow": Services(LocalAirflow(settings)).stop(),
+            "the embedded database": EmbeddedServer(settings.home).stop(),
+        }
+    names = " and ".join(name for name, was_running in stopped.items() if was_running)
+    print(f"Stopped {names}." if names else "Nothing was running.")
+
+
+def status() -> None:
+    """Show what is running, the live release, and what needs a person."""
+    from shelfsort.services.airflow import LocalAirflow
+    from shelfsort.services.processes import Services
+    from shelfsort.store.embedded import EmbeddedServer
+
+    settings = load_settings()
+    services, server = Services(LocalAirflow(settings)), EmbeddedServer(settings.home)
+    airflow = "stopped (`shelfsort up` starts it)"
+    if services.running():
+        healthy = services.is_healthy()
+        airflow = (
+            f"running at {services.address}"
+            if healthy
+            else "unhealthy (`shelfsort up` restarts it)"
+        )
+    lines = [("Home", str(settings.home)), ("Inbox", settings.inbox_location), ("Airflow", airflow)]
+    if settings.database_url is not None:
+        lines += [("Database", str(session.database().url.set(query={}))), *_contents()]
+    elif server.is_running():
+        reader = f"postgresql://shelfsort_reader@/shelfsort?host={server.sockets}"
+        lines += [("Database", f"embedded, running; readers connect to {reader}"), *_contents()]
+    else:
+        lines += [("Database", "embedded, stopped (`shelfsort run`, `sql` or `up` starts it)")]
+    for title, text in lines:
+        print(f"{title + ':':<12}{console.printable(text)}")
+
+
+def _contents() -> list[tuple[str, str]]:
+    from shelfsort.stages.status import summary
+
+    return summary(session.database())

@@ -1,0 +1,110 @@
+"""The Great Expectations suite that accepts or rejects each row."""
+
+import datetime
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import great_expectations as gx
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+from great_expectations import expectations as expect
+from great_expectations.data_context.types.base import (
+    DataContextConfig,
+    InMemoryStoreBackendDefaults,
+    ProgressBarsConfig,
+)
+from great_expectations.expectations import Expectation
+
+MAX_PRICE = 1e12
+FIRST_DAY = datetime.date(1990, 1, 1)
+UNREADABLE = "the row can be read"
+# Expectation name: why a row that fails it is rejected. The first that fails gives the reason.
+REASONS = {
+    UNREADABLE: "",
+    "the row has a name": "the name is empty",
+    "the day is plausible": f"the date is before {FIRST_DAY.year} or in the future",
+    "the price is above zero": "the price is zero or negative",
+    "the price is plausible": "the price is too large to be one",
+    "the row has its shop's key": "the SKU or URL by which this shop's products are known is "
+    "empty (the shop's `identity` setting chooses the key)",
+}
+
+
+class Validator:
+    """Runs named expectations on tables, in a context that writes nothing and calls nobody."""
+
+    def __init__(self, expectations: Mapping[str, Expectation]) -> None:
+        context = gx.get_context(
+            mode="ephemeral",
+            project_config=DataContextConfig(
+                store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
+                progress_bars=ProgressBarsConfig(globally=False),
+                analytics_enabled=False,
+            ),
+        )
+        asset = context.data_sources.add_pandas("feeds").add_dataframe_asset("rows")
+        self._batches = asset.add_batch_definition_whole_dataframe("all")
+        self._suite = gx.ExpectationSuite(
+            "shelfsort", [each.copy(update={"description": n}) for n, each in expectations.items()]
+        )
+
+    def failures(self, table: pd.DataFrame) -> dict[str, np.ndarray]:
+        """For each expectation, the index labels of the rows that fail it."""
+        batch = self._batches.get_batch({"dataframe": table})
+        report = batch.validate(
+            self._suite,
+            result_format={
+                "result_format": "COMPLETE",
+                "partial_unexpected_count": 0,
+                "return_unexpected_index_query": False,
+            },
+        )
+        failed = {}
+        for outcome in report.results:
+            name = str(outcome.expectation_config and outcome.expectation_config.description)
+            # An expectation that could not run has an empty result, which must not pass as clean.
+            rows = outcome.result.get("unexpected_index_list")
+            if rows is None or len(rows) != outcome.result["unexpected_count"]:
+                raise RuntimeError(f"Could not check that {name}: {outcome.exception_info}")
+            failed[name] = np.asarray(rows, dtype=np.int64)
+        return failed
+
+
+@dataclass(frozen=True)
+class RowVerdicts:
+    reasons: pa.Array  # null where the row is accepted
+    failures: dict[str, int]
+
+
+class RowChecks:
+    def __init__(self, today: datetime.date) -> None:
+        epoch = datetime.date(1970, 1, 1)
+        # Tomorrow has begun in some time zones.
+        first, last = (FIRST_DAY - epoch).days, (today - epoch).days + 1
+        checks = [
+            expect.ExpectColumnValuesToBeNull(column="problem"),
+            expect.ExpectColumnValuesToNotBeNull(column="name"),
+            expect.ExpectColumnValuesToBeBetween(column="day", min_value=first, max_value=last),
+            expect.ExpectColumnValuesToBeBetween(column="price", min_value=0, strict_min=True),
+            expect.ExpectColumnValuesToBeBetween(column="price", max_value=MAX_PRICE),
+            expect.ExpectColumnValuesToNotBeNull(column="key"),
+        ]
+        self._validator = Validator(dict(zip(REASONS, checks, strict=True)))
+
+    def judge(self, rows: pa.Table) -> RowVerdicts:
+        """Rows are the reader's records, with a `key` column added."""
+        table = pa.table(
+            {column: rows[column] for column in ("problem", "name", "key")}
+            | {"day": rows["observed_on"].cast(pa.int32()), "price": rows["price"].cast("float64")}
+        )
+        failed = self._validator.failures(table.to_pandas())
+        reasons = np.full(len(rows), None, dtype=object)
+        for name, reason in reversed(REASONS.items()):
+            reasons[failed[name]] = reason
+        said = pa.array(reasons, pa.string())
+        return RowVerdicts(
+            pc.if_else(pc.equal(said, ""), rows["problem"].combine_chunks(), said),
+            {name: len(failed[name]) for name in REASONS},
+        )

@@ -1,0 +1,41 @@
+"""Which rows are the same product. Stored ids rest on this, so it must never change."""
+
+import unicodedata
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# A key must be on this share of a shop's rows, and a URL must tell this share of names apart.
+ENOUGH = 0.9
+
+
+def fold(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+
+
+def fold_column(column: pa.ChunkedArray) -> pa.Array:
+    encoded = column.combine_chunks().fill_null("").dictionary_encode()
+    folded = pa.array(map(fold, encoded.dictionary.to_pylist()), pa.string())
+    return folded.take(encoded.indices)
+
+
+def choose_identity(rows: pa.Table) -> str:
+    """The kind of key for a shop, from the first rows that it sends."""
+    if pc.count(rows["sku"]).as_py() >= ENOUGH * len(rows):
+        return "sku"
+    if pc.count(rows["url"]).as_py() >= ENOUGH * len(rows):
+        urls = len(rows.group_by(["observed_on", "url"]).aggregate([]))
+        names = len(rows.group_by(["observed_on", "name", "size"]).aggregate([]))
+        if urls >= ENOUGH * names:
+            return "url"
+    return "name"
+
+
+def product_keys(rows: pa.Table, identities: pa.Array) -> pa.ChunkedArray:
+    """Each row's key within its shop; null where the row lacks the shop's kind of key."""
+    by_name = pc.binary_join_element_wise(
+        fold_column(rows["name"]), fold_column(rows["size"]), "\t"
+    )
+    kinds = pc.make_struct(pc.equal(identities, "sku"), pc.equal(identities, "url"))
+    key = pc.case_when(kinds, rows["sku"], rows["url"], by_name)
+    return pc.binary_join_element_wise(identities, key, "\t")

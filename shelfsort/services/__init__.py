@@ -1,0 +1,1 @@
+"""Airflow on this machine, for `shelfsort up` and the demo."""

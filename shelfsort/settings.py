@@ -1,0 +1,93 @@
+"""Settings: shelfsort.toml in the home folder, outranked by SHELFSORT_* variables."""
+
+import os
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.feeds.options import ReadOptions, RetailerSettings
+
+
+class HealthSettings(BaseModel):
+    """When a shop's day is held. docs/validation.md explains each limit."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    history_days: int = Field(7, ge=1)
+    small_shop_rows: int = Field(100, ge=0)
+    min_row_ratio: float = Field(0.7, ge=0, le=1)
+    max_rejected_share: float = Field(0.5, ge=0, le=1)
+    max_rejected_rise: float = Field(0.2, ge=0, le=1)
+    max_lost_share: float = Field(0.6, ge=0, le=1)
+    max_jumped_share: float = Field(0.05, ge=0, le=1)
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(
+        env_prefix="SHELFSORT_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True
+    )
+
+    home: Path
+    database_url: SecretStr | None = None
+    inbox: str | None = None
+    settle_seconds: float = Field(3, ge=0)
+    schedule: str = "0 3 * * *"
+    port: int = Field(8080, ge=1, le=65535)
+    encoder: str | None = None
+    categories: int | None = Field(None, ge=1)
+    granularity: float = Field(1.0, gt=0)
+    seed: int = Field(0, ge=0)
+    feeds: RetailerSettings = RetailerSettings()
+    retailers: dict[str, RetailerSettings] = {}
+    health: HealthSettings = HealthSettings()
+
+    @classmethod
+    def settings_customise_sources(
+        cls,
+        settings_cls: type[BaseSettings],
+        init_settings: PydanticBaseSettingsSource,
+        env_settings: PydanticBaseSettingsSource,
+        dotenv_settings: PydanticBaseSettingsSource,
+        file_secret_settings: PydanticBaseSettingsSource,
+    ) -> tuple[PydanticBaseSettingsSource, ...]:
+        return env_settings, init_settings
+
+    @property
+    def inbox_location(self) -> str:
+        """A folder, relative to the home unless absolute, or an object storage address."""
+        inbox = self.inbox or "inbox"
+        return inbox if "://" in inbox else str(self.home / Path(inbox).expanduser())
+
+    def read_options(self, flags: Mapping[str, Any]) -> ReadOptions:
+        return ReadOptions(**flags, defaults=self.feeds, retailers=self.retailers)
+
+    def for_the_record(self) -> dict[str, Any]:
+        """What readers may see of a run's settings: nothing that could hold a secret."""
+        return self.model_dump(mode="json", exclude={"database_url", "inbox"}, exclude_none=True)
+
+
+def load_settings() -> Settings:
+    home = Path(os.environ.get("SHELFSORT_HOME") or "~/shelfsort").expanduser().absolute()
+    path = home / "shelfsort.toml"
+    try:
+        stored = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
+        return Settings(**stored | {"home": home}).model_copy(update={"home": home})
+    except ValidationError as error:
+        raise ShelfsortError(
+            f"Bad setting {describe(error)}; correct it in {path} or the environment "
+            "(docs/settings.md lists the settings)."
+        ) from None
+    except ValueError as error:
+        raise ShelfsortError(f"{path} is not valid TOML in UTF-8 ({error}); correct it.") from None
+
+
+def describe(error: ValidationError) -> str:
+    """The first fault, without the value, which may be a secret."""
+    fault = error.errors()[0]
+    problem = "no such setting" if fault["type"] == "extra_forbidden" else fault["msg"]
+    return f"{'.'.join(map(str, fault['loc']))} ({problem.removeprefix('Value error, ')})"

@@ -1,0 +1,73 @@
+"""Find the files that a run should read."""
+
+import logging
+import os
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import psutil
+
+from shelfsort.stages.locations import expand, feed_files, locate, relative, stamp
+from shelfsort.stages.run import Counts, Run, stage
+from shelfsort.store import blobs
+
+log = logging.getLogger(__name__)
+
+
+@stage
+def find_feeds(run: Run, locations: Sequence[str] = ()) -> Counts:
+    """The named files, or with none, the inbox's files that are new and finished."""
+    inbox = locate(run.settings.inbox_location)
+    if isinstance(inbox, Path):
+        inbox.mkdir(parents=True, exist_ok=True)
+    if locations:
+        paths = ready = [path for location in locations for path in expand(location)]
+    else:
+        with run.database.transaction() as tx:
+            loaded = {tuple(row) for row in tx.rows("loaded_inbox_entries")}
+        paths = [path for path in feed_files(inbox) if (str(path), str(stamp(path))) not in loaded]
+        # Oldest first, so that of two files with one name, shop and day the newer one stands.
+        ready = sorted(_finished(paths, run.settings.settle_seconds), key=lambda p: stamp(p)[1])
+    rows = []
+    for path in ready:
+        full = Path(os.path.normpath(path.absolute())) if isinstance(path, Path) else path
+        in_inbox = str(full).startswith(str(inbox).rstrip("/") + "/")
+        origin = relative(full, inbox) if in_inbox else str(path)
+        rows.append((str(full), origin, in_inbox, bool(locations)))
+    with run.database.transaction() as tx:
+        found = pd.DataFrame(rows, columns=["location", "origin", "in_inbox", "is_named"])
+        blobs.save_frame(tx, run.key("files"), found)
+    return {"files": len(ready), "still_being_written": len(paths) - len(ready)}
+
+
+def _finished(paths: list[Any], settle_seconds: float) -> list[Any]:
+    """Leave for the next run any file that still grows, or that is open for writing here."""
+    if not paths:
+        return []
+    before = [stamp(path) for path in paths]
+    newest_age = time.time() - max(modified for _, modified in before)
+    time.sleep(min(max(settle_seconds - newest_age, 0), settle_seconds))
+    being_written = _open_for_writing()
+    finished = []
+    for path, earlier in zip(paths, before, strict=True):
+        if path.exists() and stamp(path) == earlier and _real(path) not in being_written:
+            finished.append(path)
+        else:
+            log.warning("%s is still being written, and is left for the next run.", path)
+    return finished
+
+
+def _real(path: Any) -> str:
+    return str(path.resolve() if isinstance(path, Path) else path)
+
+
+def _open_for_writing() -> set[str]:
+    found: set[str] = set()
+    for process in psutil.process_iter():
+        with suppress(psutil.Error, OSError):
+            found |= {f.path for f in process.open_files() if getattr(f, "mode", "r") != "r"}
+    return found

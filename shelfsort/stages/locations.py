@@ -1,0 +1,82 @@
+"""Folders, globs and object storage addresses, as lists of files."""
+
+import glob
+import os
+from pathlib import Path
+from typing import Any
+
+from shelfsort.errors import ShelfsortError
+
+SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".tab",
+    ".txt",
+    ".json",
+    ".jsonl",
+    ".jl",
+    ".ndjson",
+    ".parquet",
+    ".xlsx",
+)
+
+
+def locate(location: str) -> Any:
+    """A local Path, or Airflow's path for `s3://connection@bucket/key` and the like."""
+    if "://" not in location:
+        return Path(location).expanduser()
+    from airflow.sdk import ObjectStoragePath
+
+    path = ObjectStoragePath(location)
+    try:
+        _ = path.fs
+    except ValueError as error:
+        raise ShelfsortError(
+            f"Cannot open {path.protocol}:// addresses ({error}); install the Airflow provider "
+            "for that storage."
+        ) from error
+    return path
+
+
+def stamp(path: Any) -> tuple[int, float]:
+    """Size and modification time."""
+    found = path.stat()
+    return found.st_size, float(found.st_mtime or 0)
+
+
+def feed_files(folder: Any) -> list[Any]:
+    """The files below a folder, less hidden ones and those that a writer has yet to rename."""
+    return sorted(
+        (
+            path
+            for path in folder.rglob("*")
+            if path.name.lower().removesuffix(".gz").endswith(SUFFIXES)
+            and not any(
+                part.startswith((".", "~", "_")) for part in relative(path, folder).split("/")
+            )
+            and path.is_file()
+        ),
+        key=str,
+    )
+
+
+def relative(path: Any, folder: Any) -> str:
+    return str(path).removeprefix(str(folder)).lstrip("/")
+
+
+def expand(location: str) -> list[Any]:
+    """The files that one command-line argument names."""
+    path = locate(location)
+    if path.is_dir():
+        found = feed_files(path)
+    elif path.exists():
+        found = [path]
+    elif isinstance(path, Path):
+        matches = sorted(glob.glob(os.fspath(path), recursive=True))  # noqa: PTH207
+        found = [Path(match) for match in matches if Path(match).is_file()]
+    else:
+        found = sorted(locate(f"{'/'.join(location.split('/')[:3])}/").glob(path.key), key=str)
+    if not found:
+        cause = "holds no feed file" if path.is_dir() else "does not exist"
+        raise ShelfsortError(f"{location} {cause}; check the path.")
+    return found

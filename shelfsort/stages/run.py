@@ -1,0 +1,112 @@
+"""A run: what its stages share, and its record in the database."""
+
+import json
+import logging
+import time
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from functools import wraps
+from typing import Any, Concatenate, ParamSpec
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.settings import Settings
+from shelfsort.store.database import Database
+
+Counts = dict[str, Any]
+# Called with a description and a total, if known; yields a function that takes each amount done.
+Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
+P = ParamSpec("P")
+
+LOG_EVERY_SECONDS = 30
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def log_progress(description: str, total: int | None) -> Iterator[Callable[[int], None]]:
+    done, said = 0, time.monotonic()
+
+    def advance(amount: int) -> None:
+        nonlocal done, said
+        done += amount
+        if time.monotonic() - said > LOG_EVERY_SECONDS:
+            said = time.monotonic()
+            log.info("%s: %s", description, f"{done:,}" + (f" of {total:,}" if total else ""))
+
+    yield advance
+
+
+@dataclass(frozen=True)
+class Run:
+    settings: Settings
+    database: Database
+    run_id: int
+    progress: Progress = log_progress
+
+    @classmethod
+    def start(
+        cls,
+        settings: Settings,
+        database: Database,
+        kind: str,
+        airflow_run_id: str | None = None,
+        progress: Progress = log_progress,
+    ) -> "Run":
+        """Begin a run, or rejoin the one that this Airflow run began."""
+        with database.transaction() as tx:
+            run_id = tx.value("rejoin_run", kind=kind, airflow_run_id=airflow_run_id) or tx.value(
+                "start_run",
+                kind=kind,
+                airflow_run_id=airflow_run_id,
+                settings=json.dumps(settings.for_the_record()),
+            )
+        return cls(settings, database, run_id, progress)
+
+    def key(self, name: str) -> str:
+        """Where this run keeps a result for its later stages."""
+        return f"run/{self.run_id}/{name}"
+
+    def finish(self, status: str = "succeeded", error: str | None = None) -> None:
+        with self.database.transaction() as tx:
+            tx.run("finish_run", run_id=self.run_id, status=status, error=error)
+
+    @contextmanager
+    def recording_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except BaseException as error:
+            try:
+                self.finish("failed", public_message(error))
+            except ShelfsortError:
+                log.debug("The failure could not be recorded", exc_info=True)
+            raise
+
+
+def public_message(error: BaseException) -> str:
+    """Readers see pub.run, and a library's message could hold anything."""
+    return str(error) if isinstance(error, ShelfsortError) else type(error).__name__
+
+
+def stage(work: Callable[Concatenate[Run, P], Counts]) -> Callable[Concatenate[Run, P], Counts]:
+    """Time a stage, and store and log its counts."""
+
+    @wraps(work)
+    def timed(run: Run, /, *args: P.args, **kwargs: P.kwargs) -> Counts:
+        name, started = work.__name__, time.perf_counter()
+        with run.progress(name.replace("_", " "), None):
+            counts = work(run, *args, **kwargs)
+        seconds = round(time.perf_counter() - started, 2)
+        with run.database.transaction() as tx:
+            record = {"stage": name, "seconds": seconds, "counts": json.dumps(counts)}
+            tx.run("record_stage", run_id=run.run_id, **record)
+        said = [
+            f"{key.replace('_', ' ')} {value:,}"
+            for key, value in counts.items()
+            if isinstance(value, int | float) and value
+        ]
+        if said:
+            log.info("%s: %s (%.1f s)", name.replace("_", " "), ", ".join(said), seconds)
+        return counts
+
+    return timed

@@ -1,0 +1,93 @@
+"""Files, tables and arrays kept in the database under a key. Never pickles."""
+
+import io
+import zlib
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from pyarrow import parquet
+from scipy import sparse
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.store.database import Transaction
+
+PART_BYTES = 8 << 20
+SPARSE_PARTS = ("data", "indices", "indptr", "shape")
+
+
+def save_file(tx: Transaction, key: str, path: Path) -> None:
+    with path.open("rb") as source:
+        parts = iter(lambda: source.read(PART_BYTES), b"")
+        _save(tx, key, (zlib.compress(part, 1) for part in parts))
+
+
+def restore_file(tx: Transaction, key: str, path: Path) -> None:
+    with path.open("wb") as target:
+        target.writelines(map(zlib.decompress, _load(tx, key)))
+
+
+def save_tables(tx: Transaction, key: str, tables: Iterable[pa.Table]) -> None:
+    _save(tx, key, map(_as_parquet, tables))
+
+
+def load_tables(tx: Transaction, key: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
+    for part in _load(tx, key):
+        yield parquet.ParquetFile(pa.BufferReader(part)).read(columns)
+
+
+def save_frame(tx: Transaction, key: str, frame: pd.DataFrame) -> None:
+    save_tables(tx, key, [pa.Table.from_pandas(frame)])
+
+
+def load_frame(tx: Transaction, key: str) -> pd.DataFrame:
+    return next(load_tables(tx, key)).to_pandas()
+
+
+def save_arrays(tx: Transaction, key: str, arrays: Mapping[str, Any]) -> None:
+    flat = {}
+    for name, array in arrays.items():
+        if sparse.issparse(array):
+            rows = sparse.csr_array(array)
+            flat |= {f"{name}:{part}": getattr(rows, part) for part in SPARSE_PARTS}
+        else:
+            flat[name] = array
+    buffer = io.BytesIO()
+    np.savez(buffer, allow_pickle=False, **flat)
+    buffer.seek(0)
+    _save(tx, key, iter(lambda: buffer.read(PART_BYTES), b""))
+
+
+def load_arrays(tx: Transaction, key: str) -> dict[str, Any]:
+    arrays = dict(np.load(io.BytesIO(b"".join(_load(tx, key))), allow_pickle=False))
+    for name in [name.removesuffix(":indptr") for name in arrays if name.endswith(":indptr")]:
+        data, indices, indptr, shape = (arrays.pop(f"{name}:{part}") for part in SPARSE_PARTS)
+        arrays[name] = sparse.csr_array((data, indices, indptr), shape=tuple(shape))
+    return arrays
+
+
+def exists(tx: Transaction, key: str) -> bool:
+    return bool(tx.value("count_blob_parts", key=key))
+
+
+def _as_parquet(table: pa.Table) -> bytes:
+    buffer = io.BytesIO()
+    parquet.write_table(table, buffer, compression="zstd", write_statistics=False)
+    return buffer.getvalue()
+
+
+def _save(tx: Transaction, key: str, parts: Iterable[bytes]) -> None:
+    tx.run("delete_blob", key=key)
+    for number, part in enumerate(parts):
+        tx.run("add_blob_part", key=key, part=number, data=part)
+
+
+def _load(tx: Transaction, key: str) -> Iterator[bytes]:
+    count = tx.value("count_blob_parts", key=key)
+    if not count:
+        raise ShelfsortError(f"The stored result {key} is no longer kept; start a new run.")
+    for number in range(count):
+        yield bytes(tx.value("blob_part", key=key, part=number))

@@ -1,0 +1,148 @@
+"""Connections, transactions, and the named queries in sql/queries/."""
+
+import io
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
+from datetime import timedelta
+from functools import cache
+from importlib.resources import files
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import psycopg2
+from psycopg2 import sql
+from sqlalchemy import URL, Connection, NullPool, Row, TextClause, create_engine, make_url, text
+from sqlalchemy.exc import ArgumentError, DBAPIError
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.settings import Settings
+from shelfsort.store.embedded import EmbeddedServer
+
+if TYPE_CHECKING:
+    import pandas as pd
+    import pyarrow as pa
+
+SQL = Path(str(files("shelfsort.sql")))
+SESSION = "-c search_path=shelfsort -c work_mem=128MB -c temp_buffers=256MB -c jit=off"
+
+
+@cache
+def _queries() -> dict[str, TextClause]:
+    found = {}
+    for path in sorted((SQL / "queries").glob("*.sql")):
+        _, *parts = re.split(r"^-- name: (\w+)\n", path.read_text("utf-8"), flags=re.MULTILINE)
+        found |= {name: text(body) for name, body in zip(parts[::2], parts[1::2], strict=True)}
+    return found
+
+
+class Transaction:
+    """Runs queries by name, with bound parameters."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+
+    def run(self, query: str, /, **parameters: Any) -> int:
+        """Return how many rows the query's last statement touched."""
+        return self.connection.execute(_queries()[query], parameters).rowcount
+
+    def rows(self, query: str, /, **parameters: Any) -> Sequence[Row]:
+        return self.connection.execute(_queries()[query], parameters).all()
+
+    def value(self, query: str, /, **parameters: Any) -> Any:
+        return self.connection.execute(_queries()[query], parameters).scalar()
+
+    def frame(self, query: str, /, **parameters: Any) -> "pd.DataFrame":
+        import pandas as pd
+
+        result = self.connection.execute(_queries()[query], parameters)
+        return pd.DataFrame.from_records(result.all(), columns=list(result.keys()))
+
+    def copy(self, table: str, rows: "pa.Table | pd.DataFrame") -> None:
+        """Load rows with COPY into the table's columns of the same names."""
+        import pyarrow as pa
+        from pyarrow import csv
+
+        if not isinstance(rows, pa.Table):
+            rows = pa.Table.from_pandas(rows, preserve_index=False)
+        buffer = io.BytesIO()
+        csv.write_csv(rows, buffer, csv.WriteOptions(include_header=False))
+        buffer.seek(0)
+        statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT csv, ENCODING 'UTF8')").format(
+            sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, rows.column_names))
+        )
+        self.connection.connection.cursor().copy_expert(statement, buffer, size=1 << 20)
+
+    def savepoint(self) -> AbstractContextManager[Any]:
+        return self.connection.begin_nested()
+
+    def lock(self, name: str) -> None:
+        """Wait for our turn. The lock ends with the transaction, or with the process."""
+        self.run("lock", name=f"shelfsort.{name}")
+
+
+class Database:
+    def __init__(self, url: URL, timeout: timedelta | None = None) -> None:
+        self.url = url
+        limit = f" -c statement_timeout={int(timeout.total_seconds())}s" if timeout else ""
+        self._engine = create_engine(
+            url,
+            poolclass=NullPool,
+            hide_parameters=True,
+            connect_args={
+                "options": SESSION + limit,
+                "connect_timeout": 10,
+                "client_encoding": "utf8",
+            },
+        )
+
+    @contextmanager
+    def transaction(self) -> Iterator[Transaction]:
+        try:
+            connection = self._engine.connect()
+        except DBAPIError as error:
+            raise ShelfsortError(
+                f"Cannot reach the database ({first_line(error)}); check that it is running and "
+                "that SHELFSORT_DATABASE_URL is right."
+            ) from None
+        try:
+            with connection, connection.begin():
+                yield Transaction(connection)
+        except (DBAPIError, psycopg2.Error) as error:
+            if not isinstance(getattr(error, "orig", error), psycopg2.OperationalError):
+                raise
+            raise ShelfsortError(
+                f"The database stopped the work ({first_line(error)}); the last release is still "
+                "live, so mend that and run again."
+            ) from error
+
+
+def connect(settings: Settings, timeout: timedelta | None = None) -> Database:
+    """The configured database, started if it is the embedded one, with its schema up to date."""
+    from shelfsort.store.schema import migrate
+
+    if settings.database_url is None:
+        url = EmbeddedServer(settings.home).start()
+    else:
+        url = _parse(settings.database_url.get_secret_value())
+    database = Database(url, timeout)
+    migrate(database)
+    return database
+
+
+def first_line(error: Exception) -> str:
+    return " ".join(str(getattr(error, "orig", error)).strip().split("\n")[0].split())
+
+
+def _parse(url: str) -> URL:
+    try:
+        parsed = make_url(url)
+    except (ArgumentError, ValueError):
+        parsed = None
+    if parsed is None or not parsed.drivername.startswith("postgres"):
+        raise ShelfsortError(
+            "The database URL is not a PostgreSQL one; write it as "
+            "postgresql://user:password@host:5432/database."
+        )
+    # A bare postgresql:// would select psycopg 3, which has another COPY interface.
+    return parsed.set(drivername="postgresql+psycopg2")

@@ -1,0 +1,59 @@
+"""Bring a database's tables and views up to this version of the code."""
+
+import hashlib
+from collections.abc import Callable
+from pathlib import Path
+
+from sqlalchemy import Connection
+from sqlalchemy.exc import ProgrammingError
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.store.database import SQL, Database, first_line
+
+
+def migrate(database: Database) -> None:
+    views = [path.read_text("utf-8") for path in sorted((SQL / "views").glob("*.sql"))]
+    migrations = sorted(path.name for path in (SQL / "migrations" / "versions").glob("*.sql"))
+    digest = hashlib.sha256("".join(migrations + views).encode()).hexdigest()
+    with database.transaction() as tx:
+        if tx.value("schema_digest") == digest:
+            return
+        tx.lock("schema")
+        try:
+            tx.run("create_schema")
+            _upgrade(tx.connection)
+            for script in views:
+                _execute(tx.connection, script)
+        except ProgrammingError as error:
+            raise ShelfsortError(
+                f"Cannot set up the schemas shelfsort and pub ({first_line(error)}); use a "
+                "database that this user owns and that nothing else keeps a pub schema in."
+            ) from error
+        tx.run("set_schema_digest", digest=digest)
+
+
+def sql_beside(revision_file: str) -> Callable[[], None]:
+    """An Alembic `upgrade` that runs the SQL file of the same name."""
+    from alembic import op
+
+    script = Path(revision_file).with_suffix(".sql")
+    return lambda: _execute(op.get_bind(), script.read_text("utf-8"))
+
+
+def _upgrade(connection: Connection) -> None:
+    from alembic import command
+    from alembic.config import Config
+    from alembic.util import CommandError
+
+    config = Config(attributes={"connection": connection})
+    config.set_main_option("script_location", str(SQL / "migrations").replace("%", "%%"))
+    try:
+        command.upgrade(config, "head")
+    except CommandError as error:
+        raise ShelfsortError(
+            f"The database was written by a newer shelfsort ({error}); upgrade shelfsort."
+        ) from error
+
+
+def _execute(connection: Connection, script: str) -> None:
+    connection.exec_driver_sql(script, execution_options={"no_parameters": True})

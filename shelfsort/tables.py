@@ -1,0 +1,85 @@
+"""Write a table as CSV, Parquet or xlsx: whole or not at all, and with text kept as text."""
+
+import csv
+import gzip
+import os
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+import pyarrow as pa
+
+from shelfsort.errors import ShelfsortError
+
+STDOUT = Path("-")
+XLSX_MAX_ROWS = 1_048_575
+_FORMULA = re.compile(r"[=+\-@\t\r](?![\d.,]*$)")
+
+
+def check_target(path: Path) -> None:
+    """Refuse a path that cannot be written, before the work that would fill it."""
+    if path != STDOUT and (path.is_dir() or not os.access(path.parent, os.W_OK)):
+        raise ShelfsortError(f"Cannot write {path}; give a file name in a folder that exists.")
+
+
+def as_text(cell: Any) -> Any:
+    """A spreadsheet takes a leading apostrophe to mean text, where it would see a formula."""
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
+
+
+def write_table(table: pa.Table, path: Path) -> None:
+    """The suffix chooses the format; any other than .parquet and .xlsx means CSV."""
+    if path == STDOUT:
+        _write_csv(table, sys.stdout)
+        return
+    with replacing(path) as draft:
+        if path.suffix.lower() == ".parquet":
+            from pyarrow import parquet
+
+            parquet.write_table(table, draft)
+        elif path.suffix.lower() == ".xlsx":
+            _write_xlsx(table, draft)
+        else:
+            opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
+            with opener(draft, "wt", encoding="utf-8", newline="") as output:
+                _write_csv(table, output)
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    if path.exists() and not path.is_file():  # a pipe or a device
+        yield path
+        return
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        yield draft
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _rows(table: pa.Table) -> Iterable[Any]:
+    yield table.column_names
+    for batch in table.to_batches(50_000):
+        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+
+
+def _write_csv(table: pa.Table, output: TextIO) -> None:
+    csv.writer(output, lineterminator="\n").writerows(map(as_text, row) for row in _rows(table))
+
+
+def _write_xlsx(table: pa.Table, path: Path) -> None:
+    from xlsxwriter import Workbook
+
+    if len(table) > XLSX_MAX_ROWS:
+        raise ShelfsortError(f"{len(table):,} rows do not fit in a sheet; write CSV or Parquet.")
+    settings = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
+    with Workbook(path, settings) as book:
+        sheet = book.add_worksheet()
+        sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
+        sheet.freeze_panes(1, 0)
+        for number, row in enumerate(_rows(table)):
+            sheet.write_row(number, 0, row)

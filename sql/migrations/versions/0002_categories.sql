@@ -1,0 +1,47 @@
+-- Categories, and the names in them.
+
+-- A cache: a name's cleaned text and its float16 vector. Unusable names have an empty text.
+CREATE TABLE name_feature (
+    encoder text COLLATE "C",
+    name_id integer,
+    cleaned text NOT NULL,
+    vector bytea NOT NULL,
+    PRIMARY KEY (name_id, encoder)
+);
+
+CREATE TABLE category (category_id integer PRIMARY KEY);
+
+CREATE TABLE category_version (
+    category_id integer REFERENCES category,
+    label text NOT NULL,
+    keywords text[] NOT NULL,
+    examples text[] NOT NULL,
+    parent_label text NOT NULL,
+    from_release integer REFERENCES release,
+    to_release integer REFERENCES release CHECK (to_release > from_release),
+    PRIMARY KEY (category_id, from_release)
+);
+CREATE UNIQUE INDEX ON category_version (category_id) WHERE to_release IS NULL;
+
+CREATE TABLE assignment (
+    name_id integer NOT NULL,
+    category_id integer,
+    source text NOT NULL,
+    confidence real CHECK (confidence BETWEEN 0 AND 1),
+    is_outlier boolean NOT NULL,
+    mac_cluster integer,
+    a2snmf_cluster integer,
+    from_release integer NOT NULL,
+    to_release integer CHECK (to_release > from_release),
+    PRIMARY KEY (name_id, from_release),
+    CHECK ((category_id IS NULL) = (source = 'unusable'))
+);
+CREATE UNIQUE INDEX ON assignment (name_id) WHERE to_release IS NULL;
+CREATE INDEX ON assignment (category_id) WHERE to_release IS NULL;
+
+-- One row per release that changed categories or assignments.
+CREATE TABLE model_version (
+    release_id integer PRIMARY KEY REFERENCES release,
+    encoder text NOT NULL,
+    lexical_weight double precision NOT NULL
+);

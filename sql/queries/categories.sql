@@ -1,0 +1,64 @@
+-- name: live_model
+SELECT
+    coalesce(max(release_id), 0) AS release_id,
+    coalesce((array_agg(lexical_weight ORDER BY release_id DESC))[1], 0.5) AS lexical_weight,
+    (SELECT coalesce(max(category_id), 0) + 1 FROM category) AS next_category_id
+FROM model_version;
+
+-- name: live_labels
+SELECT label FROM category_version WHERE to_release IS NULL;
+
+-- name: unassigned_names
+SELECT
+    n.name_id, n.name, min(seen.first_seen) AS first_seen,
+    min(l.brand) AS brand, min(l.retailer_category) AS retailer_category
+FROM (
+    SELECT listing_id, min(observed_on) AS first_seen FROM observation
+    WHERE feed_id = ANY(:feeds) AND observed_on BETWEEN :first_day AND :last_day
+    GROUP BY listing_id
+) seen
+JOIN listing l USING (listing_id)
+JOIN name n USING (name_id)
+WHERE NOT EXISTS (SELECT FROM assignment WHERE name_id = l.name_id AND to_release IS NULL)
+GROUP BY n.name_id
+ORDER BY n.name_id;
+
+-- name: renamed_products
+WITH renamed AS (
+    SELECT product_id FROM listing
+    WHERE product_id IN (SELECT product_id FROM listing WHERE name_id = ANY(:names))
+    GROUP BY product_id
+    HAVING min(name_id) < max(name_id)
+)
+SELECT o.product_id, l.name_id, min(o.observed_on) AS first_seen
+FROM renamed
+JOIN observation o USING (product_id)
+JOIN listing l USING (listing_id)
+WHERE o.feed_id IN (
+    SELECT feed_id FROM wanted_feed UNION SELECT feed_id FROM feed_validity
+)
+GROUP BY o.product_id, l.name_id
+ORDER BY o.product_id, first_seen, l.name_id;
+
+-- name: wanted_names
+SELECT name FROM name
+WHERE name_id IN (
+    SELECT name_id FROM observation JOIN wanted_feed USING (feed_id) JOIN listing USING (listing_id)
+);
+
+-- name: categorised_names
+SELECT name_id, name, category_id, source, confidence, is_outlier, mac_cluster, a2snmf_cluster
+FROM assignment JOIN name USING (name_id)
+WHERE to_release IS NULL AND category_id IS NOT NULL
+ORDER BY name_id;
+
+-- name: name_features
+SELECT name_id, cleaned, vector FROM name_feature WHERE encoder = :encoder AND name_id = ANY(:ids);
+
+-- name: create_staged_features
+CREATE TEMP TABLE staged_feature (name_id integer, cleaned text, vector bytea) ON COMMIT DROP;
+
+-- name: add_name_features
+INSERT INTO name_feature (encoder, name_id, cleaned, vector)
+SELECT :encoder, name_id, cleaned, vector FROM staged_feature ORDER BY name_id
+ON CONFLICT DO NOTHING;

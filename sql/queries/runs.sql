@@ -1,0 +1,49 @@
+-- name: rejoin_run
+SELECT run_id FROM run WHERE kind = :kind AND airflow_run_id = :airflow_run_id;
+
+-- name: start_run
+-- A run that was killed could not say so itself.
+UPDATE run SET status = 'failed', error = 'the run was interrupted'
+WHERE status = 'running' AND started_at < now() - interval '1 day';
+INSERT INTO run (kind, airflow_run_id, settings) VALUES (:kind, :airflow_run_id, :settings)
+RETURNING run_id;
+
+-- name: finish_run
+UPDATE run SET status = :status, error = :error, finished_at = now() WHERE run_id = :run_id;
+
+-- name: forget_run
+DELETE FROM blob WHERE starts_with(key, 'run/' || :run_id || '/');
+DELETE FROM run WHERE run_id = :run_id AND NOT EXISTS (SELECT FROM file WHERE run_id = :run_id);
+
+-- name: record_stage
+INSERT INTO run_stage (run_id, stage, seconds, counts) VALUES (:run_id, :stage, :seconds, :counts)
+ON CONFLICT (run_id, stage) DO UPDATE
+SET seconds = excluded.seconds, counts = excluded.counts, finished_at = excluded.finished_at;
+
+-- name: prune_results
+-- Kept for a week, so that a task of a recent run can be cleared and run again.
+DELETE FROM blob WHERE key LIKE 'run/%' AND stored_at < now() - interval '7 days';
+
+-- name: new_release
+INSERT INTO release (release_id, run_id, reason)
+SELECT coalesce(max(release_id), 0) + 1, :run_id, :reason FROM release
+RETURNING release_id;
+
+-- name: summary
+SELECT
+    (SELECT max(release_id) FROM release) AS release_id,
+    (SELECT max(published_at) FROM release) AS published_at,
+    (SELECT count(*) FROM category_version WHERE to_release IS NULL) AS categories,
+    count(*) AS products,
+    min(first_seen) AS first_day,
+    max(last_seen) AS last_day
+FROM product_state;
+
+-- name: last_run
+SELECT run_id, started_at, status, error FROM run ORDER BY run_id DESC LIMIT 1;
+
+-- name: other_shops
+SELECT retailer FROM retailer WHERE retailer <> ALL(:shops) ORDER BY retailer;
+
+-- name: largest_categories
+SELECT label, product_count, examples[1] FROM pub.category ORDER BY product_count DESC, label;

@@ -1,0 +1,177 @@
+-- name: next_file_to_validate
+SELECT min(file_id) FROM file WHERE NOT is_validated;
+
+-- name: ensure_retailer
+INSERT INTO retailer (folded, retailer)
+SELECT :folded, :retailer WHERE NOT EXISTS (SELECT FROM retailer WHERE folded = :folded);
+SELECT retailer_id, identity FROM retailer WHERE folded = :folded;
+
+-- name: set_identity
+UPDATE retailer SET identity = :identity WHERE retailer_id = :retailer_id;
+
+-- name: create_staging
+CREATE TEMP TABLE staged (
+    position bigint, line bigint, retailer_id integer, observed_on date,
+    key text, name text, sku text, url text, brand text, size text, retailer_category text,
+    price numeric, currency text, quantity numeric, unit text, unit_price numeric,
+    is_multibuy boolean,
+    listing_hash uuid GENERATED ALWAYS AS (md5(
+        retailer_id::text || chr(31) || key || chr(31) || name || chr(31) || coalesce(sku, '')
+        || chr(31) || coalesce(brand, '') || chr(31) || coalesce(size, '')
+        || chr(31) || coalesce(retailer_category, '')
+    )::uuid) STORED
+) ON COMMIT DROP;
+CREATE TEMP TABLE staged_rejected (
+    retailer_id integer, observed_on date, line bigint, reason text, raw jsonb
+) ON COMMIT DROP;
+
+-- name: record_row_check
+INSERT INTO expectation_result (run_id, file_id, expectation, outcome, observed)
+VALUES (
+    :run_id, :file_id, :name, CASE WHEN :count = 0 THEN 'passed' ELSE 'rejected rows' END, :count
+);
+
+-- name: add_feeds
+ANALYZE staged (listing_hash, retailer_id, observed_on);
+CREATE TEMP TABLE staged_feed ON COMMIT DROP AS
+SELECT
+    retailer_id, observed_on, sum(hash) AS digest, count(*) AS rows_read,
+    count(*) FILTER (WHERE is_rejected) AS rows_rejected, NULL::integer AS feed_id
+FROM (
+    SELECT retailer_id, observed_on, false AS is_rejected, hash_record_extended(
+        ROW(listing_hash, price, currency, quantity, unit, unit_price, is_multibuy), 0
+    ) AS hash
+    FROM staged
+    UNION ALL
+    SELECT retailer_id, observed_on, true, hashtextextended(reason || raw::text, 0)
+    FROM staged_rejected
+) hashed
+GROUP BY retailer_id, observed_on;
+
+-- A replay speaks for the whole file: days that the new reading does not have are withdrawn.
+UPDATE feed SET verdict = 'replayed'
+FROM file earlier, file this
+WHERE this.file_id = :file_id
+    AND coalesce(earlier.replay_of, earlier.file_id) = this.replay_of
+    AND feed.file_id = earlier.file_id
+    AND feed.verdict <> 'discarded'
+    AND NOT EXISTS (
+        SELECT FROM staged_feed s
+        WHERE (s.retailer_id, s.observed_on) = (feed.retailer_id, feed.observed_on)
+    );
+
+-- A day that is as it was in the last file of this name is not stored again, so a file that grows
+-- every night costs only its new days. Nor does a replay undo a correction or a discard.
+DELETE FROM staged_feed s
+USING file this, (
+    SELECT DISTINCT ON (retailer_id, observed_on)
+        feed.*, coalesce(file.replay_of, file.file_id) AS original_id
+    FROM feed JOIN file USING (file_id)
+    WHERE file.name = (SELECT name FROM file WHERE file_id = :file_id) AND verdict <> 'replayed'
+    ORDER BY retailer_id, observed_on, feed_id DESC
+) last
+WHERE this.file_id = :file_id
+    AND (s.retailer_id, s.observed_on) = (last.retailer_id, last.observed_on)
+    AND (
+        s.digest = last.digest
+        OR last.original_id > this.replay_of
+        OR (last.original_id = this.replay_of AND last.verdict = 'discarded')
+    );
+
+WITH added AS (
+    INSERT INTO feed (file_id, retailer_id, observed_on, digest, rows_read, rows_rejected)
+    SELECT :file_id, retailer_id, observed_on, digest, rows_read, rows_rejected
+    FROM staged_feed
+    ORDER BY observed_on, retailer_id
+    RETURNING feed_id, retailer_id, observed_on
+)
+UPDATE staged_feed s SET feed_id = added.feed_id
+FROM added
+WHERE (s.retailer_id, s.observed_on) = (added.retailer_id, added.observed_on);
+ANALYZE staged_feed;
+
+INSERT INTO rejected_row (feed_id, line, reason, raw)
+SELECT s.feed_id, j.line, j.reason, j.raw
+FROM staged_rejected j
+JOIN staged_feed s
+    ON (s.retailer_id, s.observed_on) = (j.retailer_id, j.observed_on);
+
+SELECT ensure_month(observed_on) FROM staged_feed WHERE rows_read > rows_rejected;
+
+-- name: add_listings
+CREATE TEMP TABLE staged_listing ON COMMIT DROP AS
+SELECT
+    position, listing_hash, retailer_id, name, sku, url, brand, size, retailer_category,
+    md5(name)::uuid AS name_hash, md5(retailer_id::text || chr(31) || key)::uuid AS product_hash
+FROM staged
+JOIN (
+    SELECT min(position) AS position FROM staged s
+    WHERE NOT EXISTS (SELECT FROM listing WHERE hash = s.listing_hash)
+    GROUP BY listing_hash
+) first USING (position);
+ANALYZE staged_listing (name_hash, product_hash);
+
+INSERT INTO name (hash, name)
+SELECT name_hash, name FROM (
+    SELECT DISTINCT ON (name_hash) name_hash, name, position FROM staged_listing s
+    WHERE NOT EXISTS (SELECT FROM name WHERE hash = s.name_hash)
+    ORDER BY name_hash, position
+) unseen
+ORDER BY position;
+
+INSERT INTO product (hash, retailer_id, url)
+SELECT product_hash, retailer_id, url FROM (
+    SELECT DISTINCT ON (product_hash) product_hash, retailer_id, url, position FROM staged_listing s
+    WHERE NOT EXISTS (SELECT FROM product WHERE hash = s.product_hash)
+    ORDER BY product_hash, position
+) unseen
+ORDER BY position;
+
+INSERT INTO listing (hash, product_id, name_id, sku, brand, size, retailer_category)
+SELECT s.listing_hash, p.product_id, n.name_id, s.sku, s.brand, s.size, s.retailer_category
+FROM staged_listing s
+JOIN product p ON p.hash = s.product_hash
+JOIN name n ON n.hash = s.name_hash
+ORDER BY s.position;
+
+-- name: add_observations
+-- Of a product's rows on a day, one is kept per price. One with no price yields to any with.
+WITH distinct_offers AS (
+    SELECT DISTINCT ON (l.product_id, s.observed_on, s.price, s.currency)
+        l.product_id, s.observed_on, f.feed_id, l.listing_id, s.line, s.is_multibuy,
+        s.price, s.currency, s.quantity, s.unit, s.unit_price
+    FROM staged s
+    JOIN staged_feed f USING (retailer_id, observed_on)
+    JOIN listing l ON l.hash = s.listing_hash
+    ORDER BY l.product_id, s.observed_on, s.price, s.currency, s.position
+), numbered AS (
+    SELECT *, row_number() OVER (
+        PARTITION BY product_id, observed_on ORDER BY price, currency
+    ) AS variant
+    FROM distinct_offers
+), added AS (
+    INSERT INTO observation (
+        product_id, observed_on, feed_id, variant, listing_id, line, is_multibuy,
+        price, currency, quantity, unit, unit_price
+    )
+    SELECT
+        product_id, observed_on, feed_id, variant, listing_id, line, coalesce(is_multibuy, false),
+        price, currency, trim_scale(round(quantity, 9)), unit, trim_scale(round(unit_price, 6))
+    FROM numbered
+    WHERE price IS NOT NULL OR variant = 1
+    RETURNING feed_id, price
+)
+UPDATE feed SET
+    rows_duplicate = rows_read - rows_rejected - kept.total,
+    rows_without_price = kept.total - kept.priced
+FROM (SELECT feed_id, count(*) AS total, count(price) AS priced FROM added GROUP BY feed_id) kept
+WHERE feed.feed_id = kept.feed_id;
+
+-- name: finish_file
+UPDATE file SET is_validated = true WHERE file_id = :file_id;
+SELECT
+    coalesce(sum(rows_read), 0) AS rows,
+    coalesce(sum(rows_rejected), 0) AS rejected,
+    coalesce(sum(rows_duplicate), 0) AS duplicate,
+    coalesce(sum(rows_without_price), 0) AS without_price
+FROM feed WHERE file_id = :file_id;

@@ -1,0 +1,89 @@
+CREATE OR REPLACE VIEW pub.product AS
+SELECT
+    s.product_id,
+    r.retailer,
+    l.sku,
+    n.name,
+    s.first_seen,
+    s.last_seen,
+    a.category_id,
+    a.category_label,
+    a.confidence,
+    a.is_outlier,
+    NULL::text AS code,
+    NULL::text AS code_title,
+    NULL::text AS code_source,
+    NULL::text AS suggested_code,
+    a.parent_label,
+    CASE WHEN a.source = 'unusable' THEN 'the name has no usable word' END AS uncategorised_reason,
+    a.mac_cluster,
+    a.a2snmf_cluster,
+    l.brand,
+    l.size,
+    l.retailer_category,
+    p.url
+FROM product_state s
+JOIN product p USING (product_id)
+JOIN retailer r USING (retailer_id)
+JOIN listing l USING (listing_id)
+JOIN name n USING (name_id)
+LEFT JOIN live_assignment a USING (name_id);
+
+CREATE OR REPLACE VIEW pub.price AS
+SELECT
+    o.observed_on,
+    r.retailer,
+    o.product_id,
+    l.sku,
+    n.name,
+    o.price,
+    o.currency,
+    o.quantity,
+    o.unit,
+    o.unit_price,
+    a.category_id,
+    a.category_label,
+    NULL::text AS code,
+    o.is_multibuy
+FROM live_observation o
+JOIN feed f ON f.feed_id = o.feed_id
+JOIN retailer r USING (retailer_id)
+JOIN listing l ON l.listing_id = o.listing_id
+JOIN name n USING (name_id)
+LEFT JOIN live_assignment a USING (name_id)
+WHERE o.price IS NOT NULL AND NOT EXISTS (
+    SELECT FROM exclusion x
+    WHERE x.feed_id = o.feed_id AND x.product_id = o.product_id AND x.to_release IS NULL
+);
+
+CREATE OR REPLACE VIEW pub.category AS
+SELECT
+    c.category_id,
+    c.label,
+    c.keywords,
+    c.examples,
+    coalesce(members.product_count, 0) AS product_count,
+    c.parent_label
+FROM category_version c
+LEFT JOIN (
+    SELECT a.category_id, count(*) AS product_count
+    FROM product_state s
+    JOIN listing l USING (listing_id)
+    JOIN assignment a ON a.name_id = l.name_id AND a.to_release IS NULL
+    GROUP BY a.category_id
+) members USING (category_id)
+WHERE c.to_release IS NULL;
+
+CREATE OR REPLACE VIEW pub.assignment_history AS
+SELECT
+    n.name,
+    a.category_id,
+    a.source,
+    a.confidence,
+    a.is_outlier,
+    a.mac_cluster,
+    a.a2snmf_cluster,
+    a.from_release,
+    a.to_release
+FROM assignment a
+JOIN name n USING (name_id);
