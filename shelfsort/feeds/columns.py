@@ -136,9 +136,10 @@ def _choose_price(table: Table, candidates: list[tuple[float, int]], notes: list
         rivals, key=lambda at: stripped(table.first_chunk.columns[at]).null_count
     )
     if others and not _same_prices(table, best, others):
+        names = _listed(table.header[at] for at in rivals)
         raise FileFault(
-            f"has several columns that could be the price ({_listed(table.header[x] for x in rivals)}"
-            f'): choose one with --map "price={table.header[best]}" or the `columns` setting'
+            f"has several columns that could be the price ({names}): "
+            f'choose one with --map "price={table.header[best]}" or the `columns` setting'
         )
     if unused := [table.header[at] for _, at in candidates if at != best]:
         notes.append(f"The price is read from '{table.header[best]}', not {_listed(unused)}.")

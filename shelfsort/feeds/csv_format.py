@@ -6,12 +6,18 @@ import re
 from collections import Counter, deque
 from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice
+from itertools import chain
 from typing import TextIO
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.csv as arrow_csv
 
 from shelfsort.feeds import limits
 from shelfsort.feeds.limits import FileFault
 from shelfsort.feeds.table import (
+    CHUNK_ROWS,
     HEAD_ROWS,
     Broken,
     Chunk,
@@ -27,6 +33,7 @@ from shelfsort.feeds.table import (
 SEPARATORS = {"\t": "tabs", ";": "semicolons", "|": "bars", ",": "commas"}
 ONE_COLUMN = "\x1f"
 HEAD_CHARACTERS = 200_000
+BLOCK_CHARACTERS = 8_000_000
 REREAD_LINES = 1_000_000
 
 
@@ -49,7 +56,18 @@ def open_csv(open_text: Callable[[], TextIO], score: HeaderScore) -> Table:
 
     def read() -> Iterator[Chunk]:
         with open_text() as stream:
-            rows = _rows(stream, separator, first_line, layout.width, widest)
+            for _ in range(first_line - 1):
+                stream.readline(limits.ROW_CHARACTERS)
+            line = first_line
+            while block := stream.read(BLOCK_CHARACTERS) + stream.readline(limits.ROW_CHARACTERS):
+                if (table := _split_plain(block, separator, header)) is None:
+                    break
+                for batch in table.to_batches(CHUNK_ROWS):
+                    yield Chunk(np.arange(line, line + len(batch)), batch.columns)
+                    line += len(batch)
+            rest = iter(partial(stream.readline, limits.ROW_CHARACTERS), "")
+            source = chain(io.StringIO(block, newline=""), rest)
+            rows = _rows(source, separator, line, layout.width, widest)
             yield from chunk_rows(rows, layout.width)
 
     return Table(description, header, read, layout.header is not None, layout.notes)
@@ -78,11 +96,30 @@ def _fit(layout: Layout, head: list[Row]) -> tuple[int, float]:
     return layout.score, alike if layout.width > 1 else 0.8 * (not layout.score)
 
 
+def _split_plain(block: str, separator: str, header: list[str]) -> pa.Table | None:
+    """Arrow is much faster than the csv module, and agrees with it on whole, well-quoted lines."""
+    mark = rf"\x{ord(separator):02x}"
+    cell = rf'(?:"(?:[^"\r\n]|"")*"|[^" {mark}\r\n][^{mark}\r\n]*|)'
+    if not pc.match_substring_regex(block, rf"^(?:{cell}(?:{mark}{cell})*\r?\n)*$").as_py():
+        return None
+    data = block.encode()
+    try:
+        table = arrow_csv.read_csv(
+            pa.BufferReader(data),
+            arrow_csv.ReadOptions(column_names=header, use_threads=False, block_size=len(data) + 1),
+            arrow_csv.ParseOptions(delimiter=separator, ignore_empty_lines=False),
+            arrow_csv.ConvertOptions(column_types=dict.fromkeys(header, pa.string())),
+        )
+    except pa.ArrowInvalid:
+        return None
+    longest = sum(pc.max(pc.binary_length(column)).as_py() or 0 for column in table.columns)
+    return table if longest <= limits.CELL_CHARACTERS else None
+
+
 def _rows(
-    stream: TextIO, separator: str, first_line: int, width: int, widest: int
+    source: Iterator[str], separator: str, first_line: int, width: int, widest: int
 ) -> Iterator[Row]:
     split = partial(csv.reader, delimiter=separator, skipinitialspace=True)
-    source = islice(iter(partial(stream.readline, limits.ROW_CHARACTERS), ""), first_line - 1, None)
     again: deque[str] = deque()  # lines that a stray quote swallowed
     held: list[str] = []  # the lines of the row being read
     recent: deque[list[str]] = deque(maxlen=200)

@@ -23,16 +23,17 @@ def _either(text: str) -> str:
 _PRODUCT = _either(
     "product products item items prod article produkt artikel produit producto productos artículo "
     "prodotto articolo produto artigo produktu produs produsului towar towaru zboží vare vara "
-    "tuote tuotteen termék ürün товар товара товару продукт продукта προϊόν προϊόντος 商品 产品 產品"
+    "tuote tuotteen termék ürün товар товара товару продукт продукта προϊόν προϊόντος "
+    "商品 产品 產品"
 )
 _LINK = "de|del|du|do|da|di|of"
 # Earlier words outrank later ones. PRODUCT is a word such as "product" alone.
 _WORDS = {
     "name": "name names nom nombre nome naam nazwa název namn navn nimi név nume naziv adı "
-    "название наименование назва име όνομα ονομασία 名称 名稱 名 品名 displayname fullname bezeichnung "
-    "libellé désignation denominación denominazione denumire megnevezés title titel titre título "
-    "titolo tytuł PRODUCT description desc descripción descrizione descrição beschreibung "
-    "omschrijving opis περιγραφή",
+    "название наименование назва име όνομα ονομασία 名称 名稱 名 品名 "
+    "displayname fullname bezeichnung libellé désignation denominación denominazione denumire "
+    "megnevezés title titel titre título titolo tytuł PRODUCT description desc descripción "
+    "descrizione descrição beschreibung omschrijving opis περιγραφή",
     "currency": "currency currencycode pricecurrency offerspricecurrency ccy währung devise "
     "monnaie moneda divisa valuta moeda waluta měna valuutta pénznem валюта νόμισμα 货币 貨幣",
     "retailer": "retailer retailername shop shopname store storename supermarket chain händler "
@@ -51,9 +52,9 @@ _WORDS = {
     "μάρκα 品牌 manufacturer hersteller fabricante producent",
     "size": "size packsize packagesize unitsize sellingsize netcontent netweight größe grösse "
     "inhalt füllmenge gebinde taille contenance conditionnement tamaño formato contenido tamanho "
-    "inhoud gramatura rozmiar velikost storlek размер фасовка 规格 規格 weight volume gewicht poids "
-    "peso waga hmotnost вес объем quantity qty q menge quantité cantidad quantità quantidade ilość "
-    "množství",
+    "inhoud gramatura rozmiar velikost storlek размер фасовка 规格 規格 weight volume "
+    "gewicht poids peso waga hmotnost вес объем quantity qty q menge quantité cantidad quantità "
+    "quantidade ilość množství",
     "size_unit": "unit units uom unitofmeasure sizeunit weightunit quantityunit einheit unité "
     "unidad unità unidade eenheid jednostka",
     "retailer_category": "retailercategory category categoryname kategorie catégorie categoría "

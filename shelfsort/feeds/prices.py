@@ -20,10 +20,12 @@ _PER = r"(?:/|\b(?:per|pro|je|par|por|za|за|al|a|le|la|el|il)\b|\b(?:all|l)')"
 _BASIS = rf"(?:\d+(?:[.,]\d+)? ?)?{_UNIT}"
 _FOR = r"(?:for|für|pour|por|per|voor|för|za|за)"
 _OFFER = re.compile(
-    rf"(?:(?P<count>\d{{1,2}}) ?(?:{_UNIT}\.? )?(?:{_FOR} |/ ?(?={SIGN}))|(?P<lead>{_BASIS}) ?[=:] ?)?"
+    rf"(?:(?P<count>\d{{1,2}}) ?(?:{_UNIT}\.? )?(?:{_FOR} |/ ?(?={SIGN}))"
+    rf"|(?P<lead>{_BASIS}) ?[=:] ?)?"
     rf"(?P<minus>-)?(?:(?P<before>{SIGN})\s*)?(?P<minus2>-)?(?P<number>{_NUMBER})"
     rf"(?(before)|(?:\s*(?:(?P<cents>{HUNDREDTH_SIGN})|(?P<after>{SIGN})))?)"
-    rf"(?:\s*(?:{_PER}\s*(?P<basis>{_BASIS})|(?P<measure>(?:kg|l|lb)\b)|for (?P<count2>\d\d?)\b(?! ?{_UNIT})"
+    rf"(?:\s*(?:{_PER}\s*(?P<basis>{_BASIS})|(?P<measure>(?:kg|l|lb)\b)"
+    rf"|for (?P<count2>\d\d?)\b(?! ?{_UNIT})"
     rf"|(?P<each>(?:each|ea|cad|l'un)\b|(?:/|per )\s*\d* ?{LETTER}+\d?)))?",
     re.IGNORECASE,
 )
@@ -37,7 +39,7 @@ _RESPELLINGS = [
         (r"(?<=\d):(?=\d\d ?kr)", POINT),
         (r"(?<![\d.,])(\d+) ?€(\d\d)(?![\d.,])", rf"\1{POINT}\2 €"),  # 3€50
         (rf"^({SIGN}) ?(/ ?{_BASIS}) ({_NUMBER})$", r"\1\3\2"),  # €/kg 3,16
-        (rf"^\(([^()]*)\)$|^([^-]*\d)-$", r"-\1\2"),  # an accountant's minus
+        (r"^\(([^()]*)\)$|^([^-]*\d)-$", r"-\1\2"),  # an accountant's minus
         (FLUID_OUNCE.pattern, "floz"),
     ]
 ]

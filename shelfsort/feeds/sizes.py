@@ -5,73 +5,12 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from shelfsort.feeds import size_patterns as patterns
 from shelfsort.feeds.numerals import plain_text
-from shelfsort.feeds.units import (
-    COUNTS,
-    FLUID_OUNCE,
-    MEASURE,
-    METRIC,
-    PACKS,
-    SPACED_LETTER,
-    Size,
-    any_word,
-    measures,
-)
+from shelfsort.feeds.units import FLUID_OUNCE, METRIC, PACKS, Size, measures
 
 LONGEST_NAME = 500
-
-_DIGIT = re.compile(r"\d|dozen|docena", re.IGNORECASE)
-_X = "[xх*]"
-_END = rf"(?:(?!{SPACED_LETTER})|(?={_X} ?\d))"
-_START = rf"(?<![\d/])(?<!\d[.,])(?:(?<!{SPACED_LETTER})|(?<=[xх])|(?<=[a-zа-я]{{4}}))"
-_AMOUNT = r"(?:\d )?[13]/[248]|\d{1,2} 000|\d+(?:[.,]\d+)?|(?<![\w.,])[.,]\d+"
-_MEASURE = re.compile(
-    rf"(?=[\d.,]){_START}({_AMOUNT})[ -]?({MEASURE})(?:e\b|(?!['&]\w)(?!\.[a-z]\.){_END})"
-)
-_UNIT_FIRST = re.compile(
-    r"(?<![\w.,'])(?<!\d )(gr|kg|ml|cl|lt|g(?=\.? ?\d\d))\.? ?(\d+(?:[.,]\d+)?)"
-)
-_COUNT = re.compile(
-    rf"(?=\d){_START}(\d{{1,4}})(?:[.,]0)?[ -]?({any_word(COUNTS)}){_END}"
-    rf"|(?<![\w*])(?<!\d )[xх] ?(\d{{1,4}})(?![\w%/-]|[.,]\d| ?(?:{_X} ?\d|[cm]?m\b))"
-    r"|\b(?:pack|box|case|set|lot|caja|paquete|confezione|conf\.)(?: of| de| da| di|-)"
-    r" ?(\d{1,3})\b(?![.,]\d)"
-    r"|(?<![\w.,/-])(\d{1,2}) (?:(?:[a-z]+ ){0,5}eggs$|uova|huevos|[oœ]e?ufs|eier|jaj\w*|ovos)"
-)
-_TIMES_BEFORE = re.compile(
-    rf"(?<![\d.,])(?<!\b[a-z])(\d{{1,3}}) ?"
-    rf"(?:(?:(?:mini )?(?:{any_word(COUNTS)})\.? ?)?{_X}|(?:{any_word(COUNTS)})\.? (?:of|de|da|à|a|po|по))"
-    r" ?$"
-)
-_TIMES_AFTER = re.compile(
-    rf"\.?(?: e)?[ ,(]*(?:/\w+ ?)?{_X} ?(\d{{1,3}})(?![\d%]|[.,]\d| ?(?:{MEASURE}|[cm]?m){_END})"
-)
-_NOT_CONTENT_BEFORE = re.compile(
-    r"(?:(?:(?<![\w.,%])\d+(?:[.,]\d+)?(?:kg|g|l|ml)?(?:-|~| to |/|至)|\bper |[<>≤≥])"
-    r"|\b(?:up to|max|makes|holds|hasta|fino a|bis|over|under)\.? )$"
-)
-_NOT_CONTENT_AFTER = re.compile(
-    r"\+(?! ?\d)| ?/ ?(?:m2|m\b|h\b|min|l\b|100)|[-~]\d+ ?(?:kg|g)\b|或?以[上下]"
-    r"| (?:of |de |di )?(?:prote[ií]n\w*|fib(?:re|er)|carbs|białka)\b(?! (?:powder|bar|shake))"
-    r"| (?:capacity|load|per)\b"
-)
-_DRAINED = re.compile(r"drained|escurrido|sgocc|égoutt|abtropf|odsącz|escorrido|uitlek|固形|\*\)")
-_DEVICE = re.compile(
-    r"\d ?(?:[gtm]b|[gm]hz|mp|mah|rpm)\b|\b(?:lte|wi-?fi|sim|\w*phone|router|mobile|android|"
-    r"galaxy|ipad|nokia|xperia|camera|lens|processor|cpu)\b"
-)
-# Goods whose litres or kilograms tell what they hold or fit, not how much is sold.
-_HOLDS = {
-    "l": re.compile(
-        r"\b(?:fridge(?! pack)|freezer|refrigerator|microwave|oven|cooker|fryer|kettle|bins?|"
-        r"liners?|sacks?|bags|backpack|bucket|jug|saucepan|casserole|storage|basura|worki|"
-        r"sacchi|müllbeutel|poubelle)\b"
-    ),
-    "kg": re.compile(
-        r"\b(?:washing machine|washer|dryer|spin|napp(?:y|ies)|diapers?|pants|pañal\w*|"
-        r"pannolini|pieluch\w+|windeln|couches|scales?)\b|尿片|尿褲"
-    ),
-}
+LARGEST_PACK = 60  # kg or l; above it, "Chicken legs 1100kg" is likelier than a real pallet
 
 
 class _Mention(NamedTuple):
@@ -96,16 +35,17 @@ def pack_size(name: str | None, size: str | None, currency: str | None) -> Size 
 
 
 def parse_size(text: str, currency: str | None = None) -> Size | None:
-    if len(text) > LONGEST_NAME or not _DIGIT.search(text := plain_text(text)):
+    if len(text) > LONGEST_NAME or not patterns.CLUE.search(text := plain_text(text)):
         return None
-    text = _tidy(text)
+    if patterns.DEVICE.search(text := _tidy(text)):
+        return None
     mentions, rest = _find_measures(text, measures(currency))
     counts = _find_counts(rest)
     if not mentions:
-        return _size_by_count(counts, text)
+        return _size_without_measure(text, {count for count, _ in counts}, currency)
     contents = [mention for mention in mentions if not mention.is_drained] or mentions
     best = max(contents, key=lambda mention: (mention.times, mention.is_metric))
-    if not all(_agrees(best, other) for other in contents) or not 0 < best.total < 10_000:
+    if not all(_agrees(best, other) for other in contents) or not 0 < best.total <= LARGEST_PACK:
         return None
     pieces = {count for count, _ in counts if count > 1}
     if best.times == 1 and pieces:
@@ -120,16 +60,14 @@ def parse_size(text: str, currency: str | None = None) -> Size | None:
 
 
 def _tidy(text: str) -> str:
-    if "G" in text:  # a mobile network
-        text = re.sub(r"(?<![\d.,xX])(?<![xX] )[2-5]G\b", "", text)
-    text = " ".join(text.lower().split())
+    text = " ".join((patterns.NETWORK.sub("", text) if "G" in text else text).lower().split())
     return FLUID_OUNCE.sub("floz", text) if "fl" in text else text
 
 
 def _find_measures(text: str, units: dict[str, Size]) -> tuple[list[_Mention], str]:
     """The masses and volumes in the text, and the text without them."""
-    found = [(match, match[1], match[2]) for match in _MEASURE.finditer(text)]
-    found = found or [(match, match[2], match[1]) for match in _UNIT_FIRST.finditer(text)]
+    found = [(match, match[1], match[2]) for match in patterns.MEASURE.finditer(text)]
+    found = found or [(match, match[2], match[1]) for match in patterns.UNIT_FIRST.finditer(text)]
     mentions: list[_Mention] = []
     rest, done = "", 0
     for at, (match, number, word) in enumerate(found):
@@ -140,13 +78,15 @@ def _find_measures(text: str, units: dict[str, Size]) -> tuple[list[_Mention], s
         if word == "oz" and mentions and found[at - 1][2] in ("lb", "lbs") and not before.strip():
             each += mentions.pop().each
         times = 1
-        while factor := _TIMES_BEFORE.search(before, max(0, len(before) - 30)):
+        while factor := patterns.TIMES_BEFORE.search(before, max(0, len(before) - 30)):
             times, before = times * int(factor[1]), before[: factor.start()]
-        while factor := _TIMES_AFTER.match(text, end):
+        if times == 1 and patterns.LOOSE_TIMES.search(before[-5:]):
+            is_content = False  # multiplied by something that could not be read
+        while factor := patterns.TIMES_AFTER.match(text, end):
             times, end = times * int(factor[1]), factor.end()
         rest, done = f"{rest}{before} ; ", end
         if is_content:
-            is_drained = at > 0 and bool(_DRAINED.search(before + text[end : end + 14]))
+            is_drained = at > 0 and bool(patterns.DRAINED.search(before + text[end : end + 14]))
             mentions.append(_Mention(each, times, unit.unit, word in METRIC, is_drained))
         elif times > 1:
             rest += f"{times} pcs "
@@ -164,13 +104,13 @@ def _amount(number: str, unit: Size) -> float:
 
 
 def _is_content(text: str, match: re.Match[str], amount: float, unit: Size) -> bool:
-    if _NOT_CONTENT_AFTER.match(text, match.end()):
+    if patterns.OTHER_AFTER.match(text, match.end()):
         return False
-    if _NOT_CONTENT_BEFORE.search(text, max(0, match.start() - 14), match.start()):
+    if patterns.OTHER_BEFORE.search(text, max(0, match.start() - 14), match.start()):
         return False
-    if unit.quantity == 1 and amount > 1 and _HOLDS[unit.unit].search(text):
+    if unit.unit == "kg" and patterns.COUNT_OR_TIMES.match(text, match.end()):
         return False
-    return not ((amount <= 0.006 or unit.quantity == 1) and _DEVICE.search(text))
+    return not (unit.quantity > 0.4 and amount > 1 and patterns.HOLDS[unit.unit].search(text))
 
 
 def _agrees(best: _Mention, other: _Mention) -> bool:
@@ -182,27 +122,27 @@ def _agrees(best: _Mention, other: _Mention) -> bool:
 
 
 def _find_counts(text: str) -> list[tuple[int, str]]:
-    if not _DIGIT.search(text):
+    if not patterns.CLUE.search(text):
         return []
     counts = []
     done = 0
-    for match in _COUNT.finditer(text):
+    for match in patterns.COUNT.finditer(text):
         if match.start() < done:
             continue
         count, done = int(match[1] or match[3] or match[4] or match[5]), match.end()
-        if factor := _TIMES_BEFORE.search(text, max(0, match.start() - 30), match.start()):
+        if factor := patterns.TIMES_BEFORE.search(text, max(0, match.start() - 30), match.start()):
             count *= int(factor[1])
-        while factor := _TIMES_AFTER.match(text, done):
+        while factor := patterns.TIMES_AFTER.match(text, done):
             count, done = count * int(factor[1]), factor.end()
         counts.append((count, match[2] or ("pack" if match[4] else "")))
-    if dozen := re.search(r"\b(?:(\d) |(half|media) (?:a )?)?(?:dozen|docenas?)\b", text):
+    if dozen := patterns.DOZEN.search(text):
         counts.append((6 if dozen[2] else 12 * int(dozen[1] or 1), ""))
     return counts
 
 
-def _size_by_count(counts: list[tuple[int, str]], text: str) -> Size | None:
-    numbers = {count for count, _ in counts}
-    if len(numbers) != 1 or 0 in numbers or _DEVICE.search(text):
-        return None
-    count = float(numbers.pop())
-    return Size(count, "item", count)
+def _size_without_measure(text: str, counts: set[int], currency: str | None) -> Size | None:
+    if sold_by := patterns.SOLD_BY.search(text):
+        unit = measures(currency)[sold_by[2]]
+        return Size(unit.quantity * (100 if sold_by[1] else 1), unit.unit)
+    count = float(counts.pop()) if len(counts) == 1 else 0
+    return Size(count, "item", count) if count else None

@@ -4,9 +4,10 @@ A survey reads the file a second time, so it runs only when such a cell turns up
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 
+import numpy as np
 import pyarrow as pa
 
 from shelfsort.feeds.arrays import distinct
@@ -14,6 +15,7 @@ from shelfsort.feeds.numerals import Unreadable
 from shelfsort.feeds.table import Chunk, Table
 
 AGREEMENT = 0.9  # a few odd cells do not unsettle a column
+ENOUGH_VOTES = 200
 
 
 class Survey:
@@ -24,24 +26,21 @@ class Survey:
         vote: Callable[[str], str | None],
     ) -> None:
         """`cells` gives a chunk's shops and texts; `vote` says what one text proves."""
-        self._table, self._cells, self._vote = table, cells, vote
-        self._votes: dict[str | None, Counter[str]] | None = None
+        self._cells, self._vote = cells, vote
+        self._votes: dict[str | None, Counter[str]] = defaultdict(Counter)
+        self._unread = table.chunks()
 
     def verdict(self, shop: str | None) -> str | None:
         """What the shop's cells agree on or, if they prove nothing, what the column does."""
-        if self._votes is None:
-            self._votes = defaultdict(Counter)
-            for voter, vote in self._ballots():
-                self._votes[voter][vote] += 1
-                self._votes[None][vote] += 1
+        while self._votes[shop].total() < ENOUGH_VOTES and (chunk := next(self._unread, None)):
+            self._count(chunk)
         votes = self._votes[shop] or self._votes[None]
         return next((x for x, count in votes.items() if count >= AGREEMENT * votes.total()), None)
 
-    def _ballots(self) -> Iterator[tuple[str, str]]:
-        for chunk in self._table.chunks():
-            keys, codes = distinct(*self._cells(chunk))
-            for code, rows in Counter(codes.tolist()).items():
-                shop, text = keys[code]
-                with suppress(Unreadable):
-                    if text and (vote := self._vote(text)):
-                        yield from [(shop or "", vote)] * rows
+    def _count(self, chunk: Chunk) -> None:
+        keys, codes = distinct(*self._cells(chunk))
+        for (shop, text), rows in zip(keys, np.bincount(codes).tolist(), strict=True):
+            with suppress(Unreadable):
+                if text and (vote := self._vote(text)):
+                    for voter in {shop, None}:
+                        self._votes[voter][vote] += rows

@@ -213,4 +213,4 @@ def _tidy(chunk: Chunk, header: list[str]) -> Chunk:
 
 
 def _has_nul(column: pa.Array) -> bool:
-    return b"\0" in column.buffers()[2].to_pybytes()
+    return b"\0" in bytes(column.buffers()[2] or b"")

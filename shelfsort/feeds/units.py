@@ -17,7 +17,9 @@ _METRIC = {
     "kilogramo kilogramos кг κιλό κιλά κιλο 公斤 千克 キロ 킬로 كجم كغ كيلو किलो किग्रा กก",
     Size(0.1, "kg"): "hg etto etti",
     Size(0.01, "kg"): "dag dkg",
-    Size(0.001, "kg"): "g gr grs gm gms grm gram grams gramm gramme grammes grammi gramo gramos "
+    Size(
+        0.001, "kg"
+    ): "g gr grs gm gms grm grms gram grams gramm gramme grammes grammi gramo gramos "
     "gramas gramów г гр грамм γρ 克 公克 グラム 그램 جم جرام غرام غ ग्राम กรัม גרם",
     Size(1, "l"): "l lt lts ltr ltrs litre litres liter liters litro litros litri litr litra "
     "litry л литр литра λίτρο λίτρα λτ 升 公升 リットル 리터 لتر लीटर ลิตร ליטר",
@@ -47,20 +49,20 @@ _PIECES = (
     "buc kom vnt tk gab adet шт бр τεμ 個 个 件 片 粒 枚 隻 只 개"
 )
 _PACKS = (
-    "pack packs pk pck pak er-pack erpack multipack can cans tin tins bottle bottles carton "
-    "cartons pot pots pouches lata latas lattine botellas bottiglie bricks briks bouteilles "
+    "pack packs pk pck pak er-pack erpack multipack cans tins bottles "
+    "cartons pots pouches latas lattine botellas bottiglie bricks briks bouteilles "
     "canettes dosen flaschen 罐 支 樽 瓶 盒 包 本"
 )
 _PORTIONS = (
     "bags teabags bars boxes capsules caplets tablets tabs pods rolls sachets sticks slices wipes "
-    "nappies diapers pads liners tampons lozenges pastilles softgels sobres bolsitas cápsulas "
-    "capsulas rollos pastillas monodosis bustine filtri capsule rotoli compresse rouleaux "
-    "dosettes beutel kapseln rollen tabletten torebek saszetek kapsułek tabletek rolek пак "
-    "пакетиков 卷 條 条 袋 杯"
+    "sheets pills plasters nappies diapers pads liners tampons lozenges pastilles softgels "
+    "sobres bolsitas cápsulas capsulas rollos pastillas monodosis bustine filtri "
+    "capsule rotoli compresse rouleaux dosettes beutel kapseln rollen tabletten "
+    "torebek saszetek kapsułek tabletek rolek пак пакетиков 卷 條 条 袋 杯"
 )
 PIECES = frozenset(_PIECES.split())
 PACKS = frozenset(_PACKS.split())  # a measure beside these may be for one of them or for all
-COUNTS = PIECES | PACKS | frozenset(_PORTIONS.split())
+COUNTS = PIECES | PACKS | frozenset(_PORTIONS.split()) | {"tea bags"}
 
 FLUID_OUNCE = re.compile(r"(?<![a-z])(?:fl|fluid)\.? ?(?:oz|ounces?)\b", re.IGNORECASE)
 # Chinese, Japanese and Thai put no space after a word, so their letters do not extend one.
