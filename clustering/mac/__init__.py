@@ -9,7 +9,7 @@ from clustering.mac.echelon import rref
 from clustering.mac.estimator import MAC
 from clustering.mac.features import lexical_neighbours, tfidf
 from clustering.mac.search import nearest_rows
-from clustering.mac.spectral import affinity, agreement, spectral_clustering
+from clustering.mac.spectral import affinity, agreement, row_affinity, spectral_clustering
 from clustering.mac.subspaces import connected_subspaces, find_subspaces
 
 __all__ = [
@@ -22,6 +22,7 @@ __all__ = [
     "lexical_neighbours",
     "nearest_rows",
     "principal_angles",
+    "row_affinity",
     "rref",
     "spectral_clustering",
     "subspace_bases",

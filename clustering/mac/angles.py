@@ -4,12 +4,12 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
-from clustering.mac.search import as_rows, nearest_rows, row_dots
+from clustering.mac.search import as_rows, nearest_rows, row_dots, unit_rows
 
 VARIANCE = 0.8
 NEIGHBOURS = 20
+MAX_ALL_PAIRS = 5_000
 
 
 def subspace_bases(
@@ -26,6 +26,8 @@ def subspace_bases(
     sizes = np.bincount(subspaces)
     if len(subspaces) != rows.shape[0] or not sizes.all():
         raise ValueError("subspaces must number the rows of X from 0, without gaps.")
+    if not len(sizes):
+        return rows, np.zeros(1, np.int64)
     grouped, firsts = np.argsort(subspaces, kind="stable"), np.cumsum(sizes) - sizes
     mixes, owners = [], []
     for size in np.unique(sizes):
@@ -44,7 +46,7 @@ def subspace_bases(
         owners.append(batch[which])
     owner = np.concatenate(owners)
     bases = sparse.vstack(mixes, format="csr")[np.argsort(owner, kind="stable")] @ rows
-    return as_rows(normalize(bases)), np.append(0, np.cumsum(np.bincount(owner)))
+    return unit_rows(bases), np.append(0, np.cumsum(np.bincount(owner)))
 
 
 def principal_angles(first: Any, second: Any) -> np.ndarray:
@@ -54,27 +56,41 @@ def principal_angles(first: Any, second: Any) -> np.ndarray:
 
 
 def dissimilarities(
-    X: Any, subspaces: np.ndarray, n_neighbours: int = NEIGHBOURS, variance: float = VARIANCE
+    X: Any, subspaces: np.ndarray, n_neighbours: int | None = NEIGHBOURS, variance: float = VARIANCE
 ) -> sparse.csr_array:
-    """D(i, j) = 1 - Σ cos θ / max(dᵢ, dⱼ), from each subspace to its nearest others.
+    """D(i, j) = 1 - Σ cos θ / max(dᵢ, dⱼ), from each subspace to its nearest others, or to all.
 
     An absent entry stands for 1 (0 on the diagonal), and a stored zero is a real zero.
     """
     bases, starts = subspace_bases(X, subspaces, variance)
     count = len(starts) - 1
     owner = np.repeat(np.arange(count), np.diff(starts))
-    # Subspaces are candidates when two of their basis vectors are near.
-    found, cosines = nearest_rows(bases, len(owner) if n_neighbours >= count - 1 else n_neighbours)
-    vector, slot = np.nonzero(cosines)
-    left, right = owner[vector], owner[found[vector, slot]]
-    pairs = sparse.csr_array((cosines[vector, slot], (left, right)), shape=(count, count)).tocoo()
-    left, right, closeness = (part[pairs.row != pairs.col] for part in (*pairs.coords, pairs.data))
+    if n_neighbours is None or n_neighbours >= count - 1:
+        check_all_pairs(count)
+        products = (bases @ bases.T).tocoo()
+        vector, other, cosines = products.row, products.col, abs(products.data)
+    else:
+        # Subspaces are candidates when two of their basis vectors are near.
+        found, cosines = nearest_rows(bases, n_neighbours)
+        vector, other, cosines = np.nonzero(cosines)[0], found[cosines > 0], cosines[cosines > 0]
+    apart = owner[vector] != owner[other]
+    entries = cosines[apart], (owner[vector[apart]], owner[other[apart]])
+    pairs = sparse.csr_array(entries, shape=(count, count)).tocoo()
+    left, right, closeness = pairs.row, pairs.col, pairs.data
     _correct_wide_pairs(bases, starts, left, right, closeness)
 
     order = np.lexsort((-closeness, left))
-    keep = order[np.arange(len(order)) - np.searchsorted(left, left) < n_neighbours]
+    keep = order[np.arange(len(order)) - np.searchsorted(left, left) < (n_neighbours or count)]
     entries = (1 - closeness[keep]).clip(0), (left[keep], right[keep])
     return sparse.csr_array(entries, shape=(count, count))
+
+
+def check_all_pairs(count: int) -> None:
+    if count > MAX_ALL_PAIRS:
+        raise ValueError(
+            f"All pairs of at most {MAX_ALL_PAIRS:,} subspaces can be compared, not of {count:,}; "
+            "set a small n_neighbours."
+        )
 
 
 def _correct_wide_pairs(
@@ -86,7 +102,7 @@ def _correct_wide_pairs(
 ) -> None:
     """Two lines need only their cosine. The other pairs get one batched SVD per shape."""
     widths = np.diff(starts)
-    radix = widths.max() + 1
+    radix = widths.max(initial=0) + 1
     wide = np.flatnonzero(widths[left] * widths[right] > 1)
     shapes = widths[left[wide]] * radix + widths[right[wide]]
     for shape in np.unique(shapes):

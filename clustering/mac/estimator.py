@@ -6,15 +6,14 @@ from typing import Any, Self
 import numpy as np
 from scipy import sparse
 from sklearn.base import BaseEstimator, ClusterMixin
-from sklearn.preprocessing import normalize
 from sklearn.utils import Tags, check_random_state, check_scalar
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from clustering.counts import default_cluster_count
 from clustering.mac.angles import NEIGHBOURS, VARIANCE, dissimilarities
 from clustering.mac.features import LETTER_SHARE, vectorise
-from clustering.mac.search import as_rows, nearest_rows
-from clustering.mac.spectral import BALANCE, affinity, agreement, spectral_clustering
+from clustering.mac.search import nearest_rows, unit_rows
+from clustering.mac.spectral import BALANCE, affinity, agreement, row_affinity, spectral_clustering
 from clustering.mac.subspaces import BLOCK_SIZE, find_subspaces
 from clustering.text import clean
 
@@ -34,7 +33,7 @@ class MAC(ClusterMixin, BaseEstimator):
     letter_share : weight of runs of letters against whole words; 0 is the poster's form.
     block_size : the most names in one echelon form; None is the poster's form.
     variance : the share of a subspace's sum of squares that its basis keeps.
-    n_neighbours : how many nearest subspaces each one is linked to.
+    n_neighbours : how many nearest subspaces each one is linked to; None is the poster's form.
     balance : how firmly one huge cluster is discouraged; 0 is the poster's form.
     random_state : seeds k-means, the only random step.
 
@@ -52,7 +51,7 @@ class MAC(ClusterMixin, BaseEstimator):
         letter_share: float = LETTER_SHARE,
         block_size: int | None = BLOCK_SIZE,
         variance: float = VARIANCE,
-        n_neighbours: int = NEIGHBOURS,
+        n_neighbours: int | None = NEIGHBOURS,
         balance: float = BALANCE,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
@@ -106,14 +105,13 @@ class MAC(ClusterMixin, BaseEstimator):
         return tags
 
     def _check_parameters(self) -> None:
-        for name in ("n_clusters", "block_size"):
+        for name in ("n_clusters", "block_size", "n_neighbours"):
             if getattr(self, name) is not None:
                 check_scalar(getattr(self, name), name, Integral, min_val=1)
-        check_scalar(self.n_neighbours, "n_neighbours", Integral, min_val=1)
         check_scalar(self.balance, "balance", Real, min_val=0)
 
     def _unit_rows(self, X: Any, reset: bool) -> sparse.csr_array:
-        return normalize(as_rows(validate_data(self, X, accept_sparse="csr", reset=reset)))
+        return unit_rows(validate_data(self, X, accept_sparse="csr", reset=reset))
 
     def _cluster(self, rows: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         n = rows.shape[0]
@@ -123,8 +121,10 @@ class MAC(ClusterMixin, BaseEstimator):
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         # Smaller blocks make sure of at least one subspace for each cluster.
         subspaces = find_subspaces(rows, self.block_size and min(self.block_size, n // count))
-        graph = affinity(dissimilarities(rows, subspaces, self.n_neighbours, self.variance))
-        labels = spectral_clustering(graph, count, seed, self.balance)
+        D = dissimilarities(rows, subspaces, self.n_neighbours, self.variance)
+        graph = affinity(D)
+        cut = graph if self.n_neighbours else row_affinity(D)
+        labels = spectral_clustering(cut, count, seed, self.balance)
         return subspaces, labels[subspaces], agreement(graph, labels)[subspaces]
 
     def _vote(self, known: sparse.csr_array, queries: sparse.csr_array) -> np.ndarray:

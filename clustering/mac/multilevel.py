@@ -19,8 +19,8 @@ def coarsen(graph: sparse.csr_array, size: int) -> tuple[np.ndarray, sparse.csr_
     n = len(degree)
     edges = sparse.triu(graph, 1, format="coo")
     order = np.argsort(-edges.data / degree[edges.row] / degree[edges.col], kind="stable")
-    ends = (end[order].astype(np.int64) for end in edges.coords)
-    leaders = _match(*ends, n, min(n - size, max(1, int(n * _MERGED_SHARE))))
+    left, right = (end[order].astype(np.int64) for end in edges.coords)
+    leaders = _match(left, right, n, min(n - size, max(1, int(n * _MERGED_SHARE))))
     groups = np.unique(leaders, return_inverse=True)[1]
     members = sparse.csr_array((np.ones(n), groups, np.arange(n + 1)))
     return groups, members.T.tocsr() @ graph @ members

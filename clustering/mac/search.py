@@ -7,10 +7,14 @@ from typing import Any
 import numba
 import numpy as np
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
-POSTINGS_PER_QUERY = 8_000
+from clustering.neighbours import nearest
+
+POSTINGS_PER_NEIGHBOUR = 400
 EXACT_PRODUCTS = 300_000_000
 _RESCORED_PER_NEIGHBOUR = 5
+_DENSE_SHARE = 0.1
 _CHUNK = 2_048
 
 Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -24,6 +28,10 @@ def as_rows(matrix: Any) -> sparse.csr_array:
     rows.sum_duplicates()
     rows.eliminate_zeros()
     return rows
+
+
+def unit_rows(matrix: Any) -> sparse.csr_array:
+    return normalize(as_rows(matrix), copy=False)
 
 
 def arrays(rows: sparse.csr_array) -> Arrays:
@@ -55,7 +63,9 @@ def nearest_rows(X: Any, k: int, queries: Any = None) -> tuple[np.ndarray, np.nd
         postings = arrays(rows.T.tocsr())
         frequency = np.diff(postings[0])
         exact = frequency @ frequency <= EXACT_PRODUCTS
-        budget = rows.nnz if exact else max(POSTINGS_PER_QUERY, k)
+        if not exact and rows.nnz > _DENSE_SHARE * rows.shape[0] * np.count_nonzero(frequency):
+            return _nearest_dense(rows, k, asked, own)
+        budget = rows.nnz if exact else POSTINGS_PER_NEIGHBOUR * max(k, 5)
         inputs = arrays(rows), postings, _rarest_first(asked, frequency), own, budget
         _in_threads(_search, asked.shape[0], *inputs, indices, cosines)
     return indices, cosines.clip(max=1)
@@ -68,6 +78,20 @@ def row_dots(rows: sparse.csr_array, left: np.ndarray, right: np.ndarray) -> np.
     pairs = left.astype(np.int64).ravel(), right.astype(np.int64).ravel()
     _dots(arrays(rows), rows.shape[1], *pairs, dots)
     return dots.reshape(left.shape)
+
+
+def _nearest_dense(
+    rows: sparse.csr_array, k: int, queries: sparse.csr_array, own: bool
+) -> tuple[np.ndarray, np.ndarray]:
+    """No feature is rare here. A line has two directions, so each query is also negated."""
+    vectors, asked = (part.astype(np.float32).toarray() for part in (rows, queries))
+    sides = [nearest(vectors, k + own, sign * asked) for sign in (1, -1)]
+    found, cosines = (np.hstack(parts) for parts in zip(*sides, strict=True))
+    if own:
+        cosines[found == np.arange(len(found))[:, None]] = 0
+    best = np.argsort(-cosines, axis=1, kind="stable")[:, :k]
+    cosines = np.take_along_axis(cosines, best, axis=1).astype(np.float64).clip(0)
+    return np.take_along_axis(found, best, axis=1) * (cosines > 0), cosines
 
 
 def _rarest_first(rows: sparse.csr_array, frequency: np.ndarray) -> Arrays:
@@ -117,7 +141,7 @@ def _search(
     posting_starts, holders, weights = postings
     query_starts, query_features, query_values = queries
     n, k = len(starts) - 1, indices.shape[1]
-    sums, seen, met = np.zeros(n), np.zeros(n, np.bool_), np.empty(n + 1, np.int32)
+    sums, seen, met = np.zeros(n), np.zeros(n, np.bool_), np.empty(n + 1, np.int64)
     spread = np.zeros(len(posting_starts) - 1)
     shortlist = np.empty(_RESCORED_PER_NEIGHBOUR * k, np.int64)
     partial = np.empty(len(shortlist))
@@ -141,7 +165,7 @@ def _search(
             row = met[at]
             score = abs(sums[row])
             if score >= partial[size - 1] and not (own and row == query):
-                _insert(shortlist, partial, size, np.int64(row), score)
+                _insert(shortlist, partial, size, row, score)
             sums[row], seen[row] = 0, False
         for slot in range(size):
             if partial[slot] > 0:

@@ -6,15 +6,18 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components
 from sklearn.cluster import KMeans
+from sklearn.metrics import euclidean_distances
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
+from clustering.mac.angles import check_all_pairs
 from clustering.mac.multilevel import coarsen, refine
 from clustering.mac.search import as_rows
 
 BALANCE = 0.04
 COARSE_NODES = 1_500
 _STRAY_SHARE = 0.1
+_SCALE_NEIGHBOUR = 7
 
 
 def affinity(D: Any) -> sparse.csr_array:
@@ -22,6 +25,17 @@ def affinity(D: Any) -> sparse.csr_array:
     graph = sparse.csr_array(D, dtype=np.float64, copy=True)
     graph.data = 1 - graph.data
     return (graph + graph.T) / 2
+
+
+def row_affinity(D: Any) -> np.ndarray:
+    """The authors' dense graph: the rows of D are points, scaled by their 7th neighbour."""
+    n = D.shape[0]
+    check_all_pairs(n)
+    # 1 - D has the same distances between its rows as D.
+    with threadpool_limits(1):
+        distances = euclidean_distances(affinity(D).toarray() + np.eye(n))
+    scale = np.sort(distances, axis=1)[:, min(_SCALE_NEIGHBOUR, n - 1)].clip(1e-6)
+    return np.exp(-(distances**2) / np.outer(scale, scale)) - np.eye(n)
 
 
 def spectral_clustering(
@@ -46,7 +60,7 @@ def spectral_clustering(
     component = connected_components(graph, directed=False)[1]
     sizes = np.bincount(component)
     rank = np.argsort(np.argsort(-sizes, kind="stable"))[component]
-    large = min(n_clusters, np.count_nonzero(sizes >= max(2, _STRAY_SHARE * n / n_clusters)))
+    large = min(n_clusters, int(np.sum(sizes >= max(2, _STRAY_SHARE * n / n_clusters))))
     main = rank < large
     spare = min(int(n_clusters * (~main).mean() + 1 - _STRAY_SHARE), len(sizes) - large)
     spare = min(spare, n_clusters - large)
