@@ -49,8 +49,8 @@ def spectral_clustering(
     """
     graph = as_rows(graph)
     n = graph.shape[0]
-    if graph.shape[1] != n or (graph.data < 0).any():
-        raise ValueError("The graph must be a square matrix without negative weights.")
+    if graph.shape[1] != n or (graph.data < 0).any() or not _is_symmetric(graph):
+        raise ValueError("The graph must be a symmetric matrix without negative weights.")
     if n_clusters < 1:
         raise ValueError("n_clusters must be at least 1.")
     if n <= n_clusters:
@@ -86,6 +86,10 @@ def agreement(graph: Any, labels: np.ndarray) -> np.ndarray:
     total = np.bincount(edges.row, edges.data, len(labels))
     alone = np.bincount(labels)[labels] == 1
     return np.divide(inside, total, out=alone.astype(np.float64), where=total > 0)
+
+
+def _is_symmetric(graph: sparse.csr_array) -> bool:
+    return bool((abs(graph - graph.T) > 1e-4 * graph).nnz == 0)
 
 
 def _partition(graph: sparse.csr_array, count: int, seed: int, balance: float) -> np.ndarray:

@@ -1,0 +1,1 @@
+"""Slow, literal versions of the methods, for tests and benchmarks to compare with."""
