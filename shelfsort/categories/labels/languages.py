@@ -3,12 +3,15 @@
 The word lists are model-written. They name no product and no brand.
 """
 
+import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
 import regex
+
+from shelfsort.categories.labels import english
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,12 +25,16 @@ class Language:
     letters: regex.Pattern | None
     filler: frozenset[str]
     """Packaging and sales talk."""
-    comma: str
+
+    @property
+    def unspaced(self) -> bool:
+        return " " not in self.conjunction
 
     def enumerate(self, items: Sequence[str], more: bool = False) -> str:
+        comma = "、" if self.unspaced else ", "
         if more:
-            return self.comma.join(items) + self.and_so_on
-        return self.conjunction.join(filter(None, [self.comma.join(items[:-1]), items[-1]]))
+            return comma.join(items) + self.and_so_on
+        return self.conjunction.join(filter(None, [comma.join(items[:-1]), items[-1]]))
 
 
 def _language(
@@ -40,25 +47,20 @@ def _language(
         frozenset(links.split()),
         regex.compile(f"[{letters}]") if letters else None,
         frozenset(filler.split()),
-        ", " if " " in conjunction else "、",
     )
 
 
-ENGLISH = _language(
-    "last", " and ", " etc.", "and with in for of the on from to by without or a",
-    filler="""flavour flavours flavoured flavor flavors flavored scent scented fragrance style
-    pack packs packet multipack bottle bottles can cans jar box boxes tub carton pouch pouches
-    sachet sachets refill refills case size each per piece pieces pcs count approx typically
-    original classic premium regular assorted variety selection new extra ultra super plus value
-    special deluxe finest best essential essentials edition brand free large medium small mini""",
-)  # fmt: skip
+ENGLISH = _language("last", " and ", " etc.", "and with in for of the on from to by without or a",
+                    filler=english.FILLER)  # fmt: skip
+BRIDGES = frozenset(["&", "of", "de", "di", "da", "do", "du"])
+"""Function words inside a compound, as in "crema de manos"."""
 GERMAN = _language("last", " und ", " usw.", "und mit ohne für aus im in von der", "ßäöü",
                    "packung flasche dose beutel stück geschmack")  # fmt: skip
 _LANGUAGES = [
     ENGLISH,
     GERMAN,
     _language("first", " y ", " etc.", "y de del con sin en para al a la el los las", "ñ",
-              "sabor pack botella lata bote paquete caja bolsa"),
+              "sabor pack lote mini extra surtido botella lata bote paquete caja bolsa"),
     _language("first", " e ", " ecc.", "e di con senza al alla alle allo ai da del della in per",
               "ìò", "gusto confezione bottiglia lattina busta"),
     _language("first", " et ", " etc.", "et de du des au aux à avec sans pour en la le les", "œ",
@@ -85,8 +87,8 @@ _LANGUAGES = [
     _language("first", " และ", " ฯลฯ", "", r"\p{Thai}"),
     _language("last", " और ", " आदि", "और का की के", r"\p{Devanagari}"),
     _language("last", " 및 ", " 등", "및", r"\p{Hangul}"),
-    _language("last", "及", "等", "", r"\p{Han}", "味 裝 装"),
-    _language("last", "と", "など", "", r"\p{Han}\p{Hiragana}\p{Katakana}", "味"),
+    _language("last", "及", "等", "", r"\p{Han}", "味 裝 装 牌"),
+    _language("last", "と", "など", "", r"\p{Hiragana}\p{Katakana}", "味"),
 ]  # fmt: skip
 
 
@@ -101,15 +103,31 @@ def _hints(word: str) -> list[Language]:
 
 def detect(words: Mapping[int, Counter[str]]) -> dict[int, Language]:
     """Each group's language from its word counts. It takes much to differ from the other groups."""
-    votes: dict[int, Counter[Language]] = {group: Counter() for group in words}
-    for group, counts in words.items():
-        for word, count in counts.items():
-            for language in _hints(word):
-                votes[group][language] += count
-    overall: Counter[Language] = sum(votes.values(), Counter())
+    everything: Counter[str] = Counter()
+    for counts in words.values():
+        everything.update(counts)
     # English names can do without function words altogether.
-    overall[ENGLISH] += 1 + sum(counts.total() for counts in words.values()) // 200
-    return {
-        group: max(_LANGUAGES, key=lambda language: (own[language] + 3) * overall[language])
-        for group, own in votes.items()
-    }
+    head_start = 1 + math.sqrt(everything.total() / 200)
+    # A word that several languages share goes to the one with the most other evidence.
+    possible = _votes(everything, _hints)
+    possible[ENGLISH] += head_start
+
+    def best_hint(word: str) -> list[Language]:
+        return sorted(_hints(word), key=lambda language: -possible[language])[:1]
+
+    overall = _votes(everything, best_hint)
+    overall[ENGLISH] += head_start
+
+    def likeliest(own: Mapping[Language, float]) -> Language:
+        return max(_LANGUAGES, key=lambda language: (own[language] + 2) * overall[language])
+
+    return {group: likeliest(_votes(counts, best_hint)) for group, counts in words.items()}
+
+
+def _votes(counts: Counter[str], hints: Callable[[str], list[Language]]) -> dict[Language, float]:
+    """Several different words say more than one that is repeated."""
+    votes = dict.fromkeys(_LANGUAGES, 0.0)
+    for word, count in counts.items():
+        for language in hints(word):
+            votes[language] += math.sqrt(count)
+    return votes
