@@ -1,10 +1,29 @@
+import os
+import uuid
+from contextlib import closing, contextmanager
 from pathlib import Path
 
+import psycopg2
 import pytest
 from hypothesis import settings
 
+from shelfsort.store.database import Database
+from shelfsort.store.embedded import EmbeddedServer
+from shelfsort.store.schema import migrate
+
+pytest.register_assert_rewrite("tests.office")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")
+
+# The tests must never touch the installation of whoever runs them.
+for variable in [name for name in os.environ if name.startswith(("SHELFSORT_", "AIRFLOW"))]:
+    del os.environ[variable]
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _scratch_homes(tmp_path_factory):
+    os.environ["SHELFSORT_HOME"] = str(tmp_path_factory.mktemp("home"))
+    os.environ["AIRFLOW_HOME"] = str(tmp_path_factory.mktemp("airflow"))
 
 
 @pytest.fixture(scope="session")
@@ -13,3 +32,65 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("needs the real data sets in ../shared/data")
     return folder
+
+
+def administer(server, statement):
+    with closing(psycopg2.connect(f"host={server.sockets} user=shelfsort dbname=postgres")) as db:
+        db.autocommit = True
+        db.cursor().execute(statement)
+
+
+@pytest.fixture(scope="session")
+def server(tmp_path_factory):
+    server = EmbeddedServer(tmp_path_factory.mktemp("server"))
+    server.start()
+    administer(server, "ALTER SYSTEM SET fsync = off")
+    administer(server, "SELECT pg_reload_conf()")
+    migrate(Database(server.start("blank")))
+    yield server
+    server.stop()
+
+
+@pytest.fixture(scope="session")
+def new_office(server, tmp_path_factory):
+    """Opens an office on a clone of a database, as the home that commands use."""
+    from tests.office import Office
+
+    @contextmanager
+    def open_office(template="blank", name=None):
+        database = name or f"test_{uuid.uuid4().hex}"
+        administer(server, f"CREATE DATABASE {database} TEMPLATE {template}")
+        url = f"postgresql://shelfsort@/{database}?host={server.sockets}"
+        office = Office(tmp_path_factory.mktemp("office"), url)
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setenv("SHELFSORT_HOME", str(office.home))
+            patch.setenv("SHELFSORT_DATABASE_URL", url)
+            patch.setenv("SHELFSORT_SETTLE_SECONDS", "0")
+            yield office
+        if name is None:
+            administer(server, f"DROP DATABASE {database} (FORCE)")
+
+    return open_office
+
+
+@pytest.fixture
+def office(new_office):
+    with new_office() as office:
+        yield office
+
+
+@pytest.fixture(scope="session")
+def _demo_template(new_office):
+    from shelfsort.demo.shops import write_feeds
+
+    with new_office(name="demo") as office:
+        write_feeds(office.home / "feeds")
+        office("run", office.home / "feeds")
+    return "demo"
+
+
+@pytest.fixture
+def demo_office(new_office, _demo_template):
+    """An office that has loaded the demo's shops."""
+    with new_office(_demo_template) as office:
+        yield office

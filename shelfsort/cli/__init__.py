@@ -33,6 +33,8 @@ def main() -> None:
     log = logging.getLogger("shelfsort")
     log.handlers, log.propagate = [console.MessageHandler()], False
     log.setLevel(logging.INFO)
+    # Refused input should print its one sentence, and nothing before it.
+    logging.getLogger("shelfsort.stages.find").setLevel(logging.WARNING)
     try:
         app(prog_name="shelfsort")
     except ShelfsortError as error:

@@ -5,8 +5,9 @@ import json
 import logging
 import os
 import shutil
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -21,6 +22,9 @@ from shelfsort.stages.locations import locate, stamp
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store import blobs
 from shelfsort.store.database import Transaction
+
+# What the user should be told, and of which files.
+Notes = dict[str, list[str]]
 
 log = logging.getLogger(__name__)
 
@@ -39,7 +43,7 @@ class Source:
 def ingest(run: Run, flags: Mapping[str, Any]) -> Counts:
     """Files that the user named load together or not at all. In the inbox, each stands alone."""
     counts = Counter({"files": 0, "rows": 0, "already_loaded": 0, "unreadable": 0})
-    with run.database.transaction() as tx:
+    with _notes_on_success() as notes, run.database.transaction() as tx:
         tx.lock("ingest")
         found = blobs.load_frame(tx, run.key("files"))
         if not found["is_named"].any():
@@ -50,7 +54,7 @@ def ingest(run: Run, flags: Mapping[str, Any]) -> Counts:
                 with tx.savepoint():
                     stamped = _stamp(location)
                     source = Source(location, origin, in_inbox, stamped[1], flags)
-                    counts.update(_ingest_file(run, tx, source))
+                    counts.update(_ingest_file(run, tx, source, notes))
             except ShelfsortError as error:
                 if is_named:
                     raise
@@ -65,7 +69,7 @@ def ingest(run: Run, flags: Mapping[str, Any]) -> Counts:
 def replay(run: Run, names: Sequence[str], flags: Mapping[str, Any]) -> Counts:
     """Read stored files again under today's settings: the named, or all with rejected rows."""
     counts = Counter({"files": 0, "rows": 0})
-    with run.database.transaction() as tx:
+    with _notes_on_success() as notes, run.database.transaction() as tx:
         tx.lock("ingest")
         wanted = [text for name in names for text in (name, os.path.abspath(name))]  # noqa: PTH100
         stored = tx.rows("files_to_replay", names=wanted)
@@ -78,8 +82,16 @@ def replay(run: Run, names: Sequence[str], flags: Mapping[str, Any]) -> Counts:
             source = Source(
                 file.location, file.origin, file.in_inbox, file.modified, merged, file.original_id
             )
-            counts.update(_ingest_file(run, tx, source))
+            counts.update(_ingest_file(run, tx, source, notes))
     return dict(counts)
+
+
+@contextmanager
+def _notes_on_success() -> Iterator[Notes]:
+    notes: Notes = defaultdict(list)
+    yield notes
+    for note, (first, *others) in notes.items():
+        log.info("%s%s: %s", first, f" and {len(others)} more" if others else "", note)
 
 
 def _stamp(location: str) -> tuple[int, float]:
@@ -89,7 +101,7 @@ def _stamp(location: str) -> tuple[int, float]:
         raise ShelfsortError(f"Cannot read {location} ({error.strerror}); check it.") from error
 
 
-def _ingest_file(run: Run, tx: Transaction, source: Source) -> Counts:
+def _ingest_file(run: Run, tx: Transaction, source: Source, notes: Notes) -> Counts:
     with TemporaryDirectory() as folder:
         copy = Path(folder) / source.location.rsplit("/", 1)[-1]
         if source.replay_of:
@@ -103,7 +115,7 @@ def _ingest_file(run: Run, tx: Transaction, source: Source) -> Counts:
         fingerprint = _fingerprint(copy, feed, source.flags)
         file_id = tx.value("add_file", run_id=run.run_id, fingerprint=fingerprint, **record)
         if file_id is None:
-            log.info("%s is loaded already.", source.origin)
+            notes["Loaded already."].append(source.origin)
             return {"already_loaded": 1}
         if not source.replay_of:
             blobs.save_file(tx, f"file/{file_id}/bytes", copy)
@@ -121,7 +133,7 @@ def _ingest_file(run: Run, tx: Transaction, source: Source) -> Counts:
         if not rows:
             raise ShelfsortError(f"{source.origin} has no rows; check what the scraper wrote.")
         for note in feed.notes:
-            log.info("%s: %s", source.origin, note)
+            notes[note].append(source.origin)
         return {"files": 1, "rows": rows}
 
 

@@ -106,7 +106,8 @@ def stage(work: Callable[Concatenate[Run, P], Counts]) -> Callable[Concatenate[R
             if isinstance(value, int | float) and value
         ]
         if said:
-            log.info("%s: %s (%.1f s)", name.replace("_", " "), ", ".join(said), seconds)
+            line = f"{name.replace('_', ' ')}: {', '.join(said)} ({seconds:.1f} s)"
+            logging.getLogger(work.__module__).info("%s", line)
         return counts
 
     return timed

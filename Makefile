@@ -1,0 +1,47 @@
+PYTHON ?= python3
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --quiet
+
+.PHONY: install demo test lint extras bench lock
+
+install: .venv/installed
+
+demo: .venv/installed
+	SHELFSORT_HOME="$(CURDIR)/.demo" SHELFSORT_DATABASE_URL= SHELFSORT_INBOX= $(BIN)/shelfsort demo
+
+test: lint
+	$(BIN)/pytest -n 2 --dist loadfile
+
+lint: .venv/test-installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# PyTorch, for BERT affinities and sentence-transformers encoders. Their tests skip without it.
+extras: .venv/test-installed
+	$(BIN)/python -m pip install --quiet -c requirements.txt torch==2.13.0
+	$(INSTALL) -c requirements.txt -e ".[bert,encoders]"
+
+# Run some of them with, for example, make bench ONLY="mac ingest".
+bench: extras
+	$(INSTALL) -c requirements.txt --group bench
+	$(BIN)/python -m benchmarks $(ONLY)
+
+lock: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 \
+		pyproject.toml -o requirements.txt
+	$(BIN)/uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 \
+		--group test -c requirements.txt -o tests/requirements.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet uv==0.13.15
+
+.venv/installed: requirements.txt pyproject.toml | $(BIN)/uv
+	$(INSTALL) -r requirements.txt -e .
+	touch $@
+
+.venv/test-installed: tests/requirements.txt .venv/installed
+	$(INSTALL) -r tests/requirements.txt
+	touch $@

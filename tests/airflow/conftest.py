@@ -1,0 +1,97 @@
+import json
+import os
+import socket
+import time
+from dataclasses import dataclass
+
+import httpx
+import psutil
+import pytest
+
+from tests.conftest import administer
+from tests.office import Office, command
+
+
+@dataclass
+class Airflow:
+    office: Office
+    address: str
+
+    def password(self, user="admin"):
+        return json.loads((self.office.home / "airflow/passwords.json").read_text())[user]
+
+    def token(self, user="admin"):
+        login = {"username": user, "password": self.password(user)}
+        answer = httpx.post(f"{self.address}/auth/token", json=login, timeout=60, trust_env=False)
+        return answer.raise_for_status().json()["access_token"]
+
+    def api(self, method, path, **arguments):
+        headers = {"Authorization": f"Bearer {self.token()}"}
+        url = f"{self.address}/api/v2{path}"
+        answer = httpx.request(
+            method, url, headers=headers, timeout=60, trust_env=False, **arguments
+        )
+        assert answer.is_success, answer.text
+        return answer.json()
+
+    def runs(self, dag="nightly"):
+        return self.api("GET", f"/dags/shelfsort_{dag}/dagRuns")["dag_runs"]
+
+    def trigger(self, dag="nightly", **conf):
+        run = {"logical_date": None, "conf": conf}
+        return self.api("POST", f"/dags/shelfsort_{dag}/dagRuns", json=run)["dag_run_id"]
+
+    def finished(self, dag="nightly", **wanted):
+        """Wait for a run with these fields to end."""
+        return wait_for(
+            lambda: next(
+                (
+                    run
+                    for run in self.runs(dag)
+                    if wanted.items() <= run.items() and run["state"] in ("success", "failed")
+                ),
+                None,
+            )
+        )
+
+    def processes(self):
+        started = json.loads((self.office.home / "airflow/services.json").read_text())["processes"]
+        leaders = [psutil.Process(pid) for pid, _ in started.values()]
+        return leaders + [child for each in leaders for child in each.children(recursive=True)]
+
+
+def wait_for(find, seconds=600):
+    deadline = time.monotonic() + seconds
+    while not (found := find()):
+        assert time.monotonic() < deadline, "gave up waiting"
+        time.sleep(2)
+    return found
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
+@pytest.fixture(scope="module")
+def airflow(new_office, server):
+    """Real services from `shelfsort up`, which find the database by an Airflow connection."""
+    from shelfsort.demo.shops import write_feeds
+
+    with new_office() as office, pytest.MonkeyPatch.context() as patch:
+        write_feeds(office.home / "inbox")
+        metadata = f"airflow_{os.getpid()}_{time.monotonic_ns()}"
+        administer(server, f"CREATE DATABASE {metadata}")
+        patch.setenv(
+            "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN",
+            f"postgresql+psycopg2://shelfsort@/{metadata}?host={server.sockets}",
+        )
+        port = free_port()
+        try:
+            with pytest.MonkeyPatch.context() as by_connection:
+                by_connection.delenv("SHELFSORT_DATABASE_URL")
+                by_connection.setenv("AIRFLOW_CONN_SHELFSORT", office.url)
+                assert f"http://127.0.0.1:{port}" in office("up", "--port", port).out
+            yield Airflow(office, f"http://127.0.0.1:{port}")
+        finally:
+            command("down")

@@ -1,0 +1,92 @@
+"""The DAGs under the real scheduler. These tests share one Airflow and run in order."""
+
+import stat
+
+import psutil
+
+from tests.office import assert_refused, command
+
+EDGES = {
+    "find_feeds": {"ingest"},
+    "ingest": {"validate"},
+    "validate": {"features", "report_feeds"},
+    "features": {"rref_subspaces", "affinities"},
+    "rref_subspaces": {"principal_angles"},
+    "principal_angles": {"mac"},
+    "mac": {"combine_and_label"},
+    "affinities": {"a2snmf"},
+    "a2snmf": {"combine_and_label"},
+    "combine_and_label": {"publish"},
+    "publish": set(),
+    "report_feeds": set(),
+}
+
+
+def test_the_graph_shows_the_method(airflow):
+    assert airflow.api("GET", "/importErrors")["import_errors"] == []
+    dags = {dag["dag_id"]: dag["is_paused"] for dag in airflow.api("GET", "/dags")["dags"]}
+    assert dags == {"shelfsort_nightly": False}
+    tasks = airflow.api("GET", "/dags/shelfsort_nightly/tasks")["tasks"]
+    assert {task["task_id"]: set(task["downstream_task_ids"]) for task in tasks} == EDGES
+    assert all(task["retries"] and task["execution_timeout"] for task in tasks)
+
+
+def test_it_listens_on_loopback_only_and_keeps_its_password(airflow):
+    listening = {
+        connection.laddr.ip
+        for process in airflow.processes()
+        for connection in process.net_connections()
+        if connection.status == psutil.CONN_LISTEN
+    }
+    assert listening == {"127.0.0.1"}
+    home = airflow.office.home / "airflow"
+    assert stat.S_IMODE((home / "passwords.json").stat().st_mode) == 0o600
+    assert not any(airflow.password() in log.read_text() for log in home.glob("*.log"))
+
+
+def test_a_scheduled_run_publishes_the_inbox_and_emits_the_asset(airflow):
+    run = airflow.finished(run_type="scheduled")
+    assert run["state"] == "success"
+    assert airflow.office.one("SELECT count(category_label) FROM pub.price") > 20_000
+    assert airflow.office.sql("SELECT airflow_run_id, status, release_id FROM pub.run") == [
+        (run["dag_run_id"], "succeeded", 1)
+    ]
+    events = airflow.api("GET", "/assets/events")["asset_events"]
+    assert [event["extra"]["release"] for event in events] == [1]
+    path = f"/dags/shelfsort_nightly/dagRuns/{run['dag_run_id']}/taskInstances/validate/logs/1"
+    assert "validate: rows " in str(airflow.api("GET", path)["content"])
+
+
+def test_a_manual_run_of_a_bad_file_fails_at_once_and_says_why(airflow):
+    bad = airflow.office.write("bad.csv", [("red", "1.00")], ("colour", "price"))
+    run = airflow.finished(dag_run_id=airflow.trigger(paths=[str(bad)]))
+    assert run["state"] == "failed"
+    assert "no name column" in airflow.office.one(
+        "SELECT error FROM pub.run WHERE status = 'failed'"
+    )
+
+
+def test_a_backfill_makes_a_new_release_and_shows_a_held_feed(airflow):
+    office = airflow.office
+    before = office.categories()
+    office.write("inbox/corner/2024-12-01.csv", [("Semi skimmed milk 2l", "1.50")])
+    office.write("inbox/broken/2024-12-01.csv", [("Tea", "0")])
+    days = {"from_date": "2024-12-01T00:00:00Z", "to_date": "2024-12-01T23:00:00Z"}
+    airflow.api("POST", "/backfills", json={"dag_id": "shelfsort_nightly", **days})
+    run = airflow.finished(run_type="backfill")
+    assert run["state"] == "success"
+    assert office.one("SELECT retailer FROM pub.price WHERE observed_on = '2024-12-01'") == "corner"
+    assert before.items() <= office.categories().items()
+    path = f"/dags/shelfsort_nightly/dagRuns/{run['dag_run_id']}/taskInstances/report_feeds/logs/1"
+    assert "Held: broken" in str(airflow.api("GET", path)["content"])
+
+
+def test_the_demo_refuses_a_home_with_real_feeds(airflow):
+    assert_refused(command("demo"), "real feeds")
+
+
+def test_down_leaves_no_process(airflow):
+    assert "running at" in airflow.office("status").out
+    processes = airflow.processes()
+    airflow.office("down")
+    assert [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE] == []
