@@ -16,7 +16,6 @@ from shelfsort.feeds.units import METRIC
 Mapping = dict[str, str | int]
 
 SAMPLE_ROWS = 500
-_VAGUE_SIZE_RANK = headers.recognise("quantity")
 
 
 def header_score(mappings: Iterable[Mapping]) -> HeaderScore:
@@ -34,9 +33,9 @@ def header_score(mappings: Iterable[Mapping]) -> HeaderScore:
             for cell in cells[:200]
             if 0 < len(cell) < 100 and (cell.count(",") + cell.count(";") + cell.count("\t") < 2)
         } - {None}
-        if "name" in fields:
-            return 10 + len(fields)
-        return 0 if any(map(is_numeric, cells)) else len(fields)
+        if fields and any(map(is_numeric, cells)):  # likelier a product called "Item"
+            return 10 * ("name" in fields)
+        return 10 * ("name" in fields) + len(fields)
 
     return score
 
@@ -109,9 +108,11 @@ def _is_usable(
         if len(cells) > 1 and all(int(b) - int(a) == 1 for a, b in pairwise(cells)):
             notes.append(f"'{header}' seems to number the rows; to use it, add --map sku={header}.")
             return False
+    elif field in ("retailer", "observed_on") and not cells:
+        return False
     elif field == "observed_on" and _key(header) in ("time", "day", "data"):
         return any(map(_is_date, cells))
-    elif field == "size" and (headers.recognise(header) or ()) >= (_VAGUE_SIZE_RANK or ()):
+    elif field == "size" and headers.is_vague_size(header):
         has_unit = "size_unit" in ranked or unit_in_header(header)
         return bool(has_unit) or 2 * sum(parse_size(x) is not None for x in cells) > len(cells)
     return True

@@ -1,9 +1,10 @@
 """Currency signs and the ISO codes that they stand for."""
 
 import re
-from functools import cache
 
 from babel.numbers import list_currencies
+
+from shelfsort.feeds.numerals import plain_text
 
 _SIGNS = {
     "EUR": "€ euro euros eura евро ευρώ",
@@ -58,18 +59,17 @@ def _sign_pattern(sign: str) -> str:
 
 
 _WORDS = sorted({*_CODE_OF, "eur", "gbp", "usd", "chf", "pln", "czk"}, key=lambda x: (-len(x), x))
-_ISO = rf"(?<![A-Z])(?-i:{'|'.join(sorted(_CODES))})(?!{LETTER})".replace("[A-Z]", "(?-i:[A-Z])")
+_ISO = rf"(?-i:(?<![A-Z])(?=[A-Z]{{3}})(?:{'|'.join(sorted(_CODES))}))(?!{LETTER})"
 SIGN = "|".join([_ISO, *(_sign_pattern(x) for x in _WORDS if x not in HUNDREDTHS)])
 HUNDREDTH_SIGN = "|".join(_sign_pattern(x) for x in _WORDS if x in HUNDREDTHS)
 
 
 def currency_code(sign: str) -> str | None:
     """The code for a sign or code; None if it is unknown or several currencies share it."""
-    sign = sign.strip().rstrip(".")
+    sign = plain_text(sign).strip().rstrip(".")
     return sign.upper() if sign.upper() in _CODES else _CODE_OF.get(sign.casefold())
 
 
-@cache
 def settle_currency(in_price: str | None, stated: str | None) -> str | None:
     """What the price itself says outranks what is stated for its row, column or shop."""
     return stated if in_price == "GBP" and stated in _OTHER_POUNDS else in_price or stated

@@ -124,6 +124,12 @@ def is_plain_price(header: str) -> bool:
     return bool(re.fullmatch(rf"(?:{_PRODUCT}|current)?(?:{_PRICE})", core))
 
 
+def is_vague_size(header: str) -> bool:
+    """Whether a size header may also mean stock, sales or an index weight."""
+    found = recognise(header)
+    return found is not None and found[1] > _RANKS["weight"][1] - 1
+
+
 def is_label(header: str) -> bool:
     return re.fullmatch(r"label(?: \(\d+\))?", header.casefold()) is not None
 

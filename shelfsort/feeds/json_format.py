@@ -31,11 +31,10 @@ _TOO_DEEP = f"nests deeper than the limit of {limits.JSON_DEPTH} levels: flatten
 
 def open_json(open_text: Callable[[], TextIO], start: str, score: HeaderScore) -> Table:
     walk: Callable[[TextIO], Items]
-    if start.lstrip().startswith("["):
+    opens_object = re.match(r"[^\r\n]*[\[{][ \t]*[\r\n]", start.lstrip())
+    if start.lstrip().startswith("[") or (opens_object and re.search(r"\n\}\s*\{", start)):
         description, walk = "JSON array", _array_items
-    elif re.search(r"(?m)[}\w\"],?[ \t]*[\r\n]\s*^\{", start) and not re.match(
-        r"\s*\{\s*\n", start
-    ):
+    elif not opens_object and re.search(r"[\r\n] {0,8}\{", start.lstrip()):
         description, walk = "JSON Lines", _line_items
     else:
         description, walk = "JSON", partial(_document_items, score=score)
@@ -75,20 +74,22 @@ def open_json(open_text: Callable[[], TextIO], start: str, score: HeaderScore) -
 
 def _keys(items: Items, nested: bool) -> list[str] | None:
     """Every key in the file, since any row may be the first to have a price."""
-    keys: dict[str, object] = {}
+    keys: dict[str, None] = {}
+    filled: set[str] = set()
     has_nested = False
     for _, item in items:
         if isinstance(item, dict) and UNREADABLE not in item:
             _check_depth(item, 1)
             flat = _flatten(item) if nested else item
             has_nested |= flat is not item
-            keys.update(flat)
+            keys.update(dict.fromkeys(flat))
+            filled.update(key for key, value in flat.items() if value is not None)
             if has_nested and len(keys) > NESTED_COLUMNS:
                 return None
             if len(keys) > limits.COLUMNS:
                 break
     parents = {key.rpartition(".")[0] for key in keys}
-    return [key for key, last in keys.items() if key not in parents or last is not None]
+    return [key for key in keys if key in filled or key not in parents]
 
 
 def _check_depth(value: dict[str, Any] | list[Any], depth: int) -> None:
@@ -127,7 +128,7 @@ def _line_items(stream: TextIO) -> Items:
 
 
 def _array_items(stream: TextIO) -> Items:
-    """Items one at a time, also from the `[...][...]` that Scrapy leaves when it appends."""
+    """Items one at a time, also from Scrapy's appended `[...][...]` and jq's `{...}{...}`."""
     text, at, line, open_arrays = "", 0, 1, 0
     while True:
         if len(text) - at < limits.ROW_CHARACTERS and (more := stream.read(limits.ROW_CHARACTERS)):

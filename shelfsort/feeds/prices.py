@@ -51,6 +51,7 @@ _NOT_THE_PRICE = re.compile(
 _NOT_THE_PRICE_AFTER = re.compile(
     r" ?(?:off|pfand|deposit|delivery|shipping)\b(?!:)", re.IGNORECASE
 )
+_MAGNITUDE = re.compile(r" ?(?:(?:k|m|mio|mln|million|lakh|тыс|млн)\b|[万萬千만])", re.IGNORECASE)
 _FROM = re.compile(r"\b(?:from|ab|desde|dès|partire? d[ae]|od|vanaf|от)\W*$", re.IGNORECASE)
 _PLAIN_WORDS = re.compile(
     r"price|now|only|sale|actual|current|preis|prix|precio|prezzo|preço|prijs|cena|цена|ttc|"
@@ -111,6 +112,8 @@ def _offers(text: str) -> list[re.Match[str]]:
             continue  # a pack size
         if _NOT_THE_PRICE.search(before) or _NOT_THE_PRICE_AFTER.match(text, done):
             continue
+        if _MAGNITUDE.match(text, offer.end("number")):
+            raise Unreadable("is in thousands or millions: write it in full")
         if _FROM.search(before):
             raise Unreadable("is only a starting price")
         if not has_sign and not _is_bare_price(offer, text):
@@ -141,15 +144,15 @@ def _basis(offer: re.Match[str]) -> str | None:
 
 
 def read_basis(text: str, currency: str | None) -> Size:
-    """ "100g" as 0.1 kg, "pz" as one item."""
+    """The size that a price is quoted for: 0.1 kg for "100g", one item for "pz"."""
     word = text.lstrip("0123456789., ")
     number = text.removesuffix(word).strip() or "1"
     unit = measures(currency).get(word.lower(), Size(1, "item"))
     if unit.quantity <= 0.001:
         number = re.sub(r"[.,](?=000$)", "", number)
-    if not (amount := float(number.replace(",", "."))):
+    if not (quantity := round(float(number.replace(",", ".")) * unit.quantity, 9)):
         raise Unreadable("is a price for nothing")
-    return Size(round(amount * unit.quantity, 12), unit.unit)
+    return Size(quantity, unit.unit)
 
 
 def _read(offer: re.Match[str], decimal: str | None, currency: str | None) -> Price:

@@ -124,7 +124,7 @@ class Pricing:
         assert per is not None
         if per == _ONE_PIECE:
             # "/ piece" means the pack, except among prices per kg: there it is one egg of six.
-            if size and size.pieces and self._bases.verdict(shop) == "measure":
+            if size and size.pieces and self._bases.verdict(shop, share=0.5) == "measure":
                 return price.amount * Decimal(size.pieces), size
             return price.amount, size
         if size is None or size.unit != per.unit:

@@ -45,7 +45,10 @@ def parse_size(text: str, currency: str | None = None) -> Size | None:
         return _size_without_measure(text, {count for count, _ in counts}, currency)
     contents = [mention for mention in mentions if not mention.is_drained] or mentions
     best = max(contents, key=lambda mention: (mention.times, mention.is_metric))
-    if not all(_agrees(best, other) for other in contents) or not 0 < best.total <= LARGEST_PACK:
+    if (
+        not all(_agrees(best, other) for other in contents)
+        or not 1e-6 <= best.total <= LARGEST_PACK
+    ):
         return None
     pieces = {count for count, _ in counts if count > 1}
     if best.times == 1 and pieces:
@@ -54,7 +57,9 @@ def parse_size(text: str, currency: str | None = None) -> Size | None:
             return None
     elif pieces - {best.times}:
         return None
-    drained = next((x.total for x in mentions if x.is_drained and x.total < best.total), None)
+    drained = next(
+        (x.total for x in mentions if x.is_drained and 1e-6 <= x.total < best.total), None
+    )
     count = best.times if best.times > 1 else pieces.pop() if len(pieces) == 1 else None
     return Size(round(best.total, 9), best.unit, count, drained)
 

@@ -1,5 +1,6 @@
 """A table with its columns known: the cells of each field, and the settings of each shop."""
 
+import unicodedata
 from dataclasses import dataclass, field
 from functools import cache
 
@@ -11,7 +12,7 @@ from shelfsort.feeds.options import ReadOptions
 from shelfsort.feeds.table import Chunk, Table
 
 # How programs write a missing value. In a name these are text like any other.
-_MISSING = pa.array(["nan", "none", "null", "n/a", "#n/a", "na", "<na>", "nat", "-", "\\n"])
+_MISSING = ["nan", "none", "null", "n/a", "#n/a", "na", "<na>", "nat", "-", "\\n"]
 
 
 @dataclass
@@ -32,13 +33,14 @@ class Source:
         cells = stripped(chunk.columns[self.columns[name]])
         if name in ("name", "price", "brand", "retailer_category"):
             return cells
-        return pc.if_else(pc.is_in(pc.utf8_lower(cells), _MISSING), None, cells)
+        return pc.if_else(pc.is_in(pc.utf8_lower(cells), pa.array(_MISSING)), None, cells)
 
     def shops(self, chunk: Chunk) -> pa.Array:
-        return map_text(
-            lambda shop: self.options.configured_name(shop) or shop or self.retailer,
-            self.cells(chunk, "retailer"),
-        )
+        def spelled(cell: str | None) -> str | None:
+            shop = " ".join(unicodedata.normalize("NFC", cell or "").split())
+            return self.options.configured_name(shop) or shop or self.retailer
+
+        return map_text(spelled, self.cells(chunk, "retailer"))
 
     def header(self, name: str) -> str:
         return self.table.header[self.columns[name]] if name in self.columns else ""

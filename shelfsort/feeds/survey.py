@@ -30,12 +30,12 @@ class Survey:
         self._votes: dict[str | None, Counter[str]] = defaultdict(Counter)
         self._unread = table.chunks()
 
-    def verdict(self, shop: str | None) -> str | None:
+    def verdict(self, shop: str | None, share: float = AGREEMENT) -> str | None:
         """What the shop's cells agree on or, if they prove nothing, what the column does."""
         while self._votes[shop].total() < ENOUGH_VOTES and (chunk := next(self._unread, None)):
             self._count(chunk)
         votes = self._votes[shop] or self._votes[None]
-        return next((x for x, count in votes.items() if count >= AGREEMENT * votes.total()), None)
+        return next((x for x, count in votes.items() if count > share * votes.total()), None)
 
     def _count(self, chunk: Chunk) -> None:
         keys, codes = distinct(*self._cells(chunk))
