@@ -24,6 +24,20 @@ def gram(columns: Array, values: Array, out: Array) -> None:
 
 
 @_compiled
+def inner(columns: Array, values: Array, other_columns: Array, other_values: Array) -> float:
+    """The sum of the entrywise product of two factors."""
+    total = 0.0
+    for i in range(columns.shape[0]):
+        for a in range(columns.shape[1]):
+            if values[i, a] > 0:
+                match = _ZERO
+                for b in range(columns.shape[1]):
+                    match += other_values[i, b] * (columns[i, a] == other_columns[i, b])
+                total += values[i, a] * match
+    return total
+
+
+@_compiled
 def update_factor(
     first: int,
     last: int,
@@ -40,10 +54,11 @@ def update_factor(
     alpha: float,
     pull: float,
 ) -> None:
-    """Eq. 7 (pull = 0) or Eq. 9 (pull = μ2/2, anchor = C, debt = -Θ2/μ2), in place.
+    """Eq. 7 (pull = 0) or Eq. 9 (pull = μ2/2, anchor = C + Θ2/μ2), in place.
 
     The paper sweeps column by column. Rows do not interact, so this sweeps each row in turn, and
-    skips the columns that no neighbour holds: they would stay at zero.
+    skips the columns that no neighbour holds: they would stay at zero. The row keeps its
+    largest entries, and `debt` moves to their new slots with them.
     """
     width = columns.shape[1]
     size = len(other_gram)
@@ -62,7 +77,7 @@ def update_factor(
             target[other_columns[i, slot]] += alpha * other_values[i, slot]
             c = columns[i, slot]
             if c < n_clusters:
-                target[c] += pull * (anchor[i, slot] - debt[i, slot])
+                target[c] += pull * anchor[i, slot]
                 row[c], owed[c], held[count] = values[i, slot], debt[i, slot], c
                 count += 1
 
@@ -84,8 +99,8 @@ def update_factor(
             best, most = n_clusters + slot, 1e-15  # Below this, float32 products crawl.
             for m in range(count):
                 c = held[m]
-                if row[c] + owed[c] > most:
-                    best, most = np.int64(c), row[c] + owed[c]
+                if row[c] + abs(owed[c]) > most:
+                    best, most = np.int64(c), row[c] + abs(owed[c])
             columns[i, slot], values[i, slot], debt[i, slot] = best, row[best], owed[best]
             row[best] = owed[best] = 0
         for m in range(count):

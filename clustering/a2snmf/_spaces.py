@@ -1,0 +1,76 @@
+"""The distinct names as each affinity sees them, able to find neighbours for new names too."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from clustering.a2snmf.bert import DEFAULT_BERT, FineTunedBert
+from clustering.a2snmf.wmd import average_vectors, wmd_neighbours
+from clustering.a2snmf.words import WordVectors, bag_of_words
+from clustering.encoders import DEFAULT_MODEL, OFFLINE, open_encoder
+from clustering.neighbours import nearest
+
+Encode = Callable[[Any], np.ndarray]
+
+
+class VectorSpace:
+    """One vector for each item, compared by (1 - cosine) / 2."""
+
+    def __init__(self, items: Any, encode: Encode, seed: int) -> None:
+        self.encode, self.seed = encode, seed
+        self.vectors = encode(items)
+
+    def neighbours(self, k: int, items: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        queries = None if items is None else self.encode(items)
+        indices, cosines = nearest(self.vectors, k, queries, self.seed)
+        return indices, (1 - cosines) / 2
+
+
+class WordSpace:
+    """One vector for each word. Texts compare by relaxed WMD, or else by their averages."""
+
+    def __init__(self, texts: Sequence[str], encode: Encode, seed: int, by_wmd: bool) -> None:
+        self.encode, self.seed, self.by_wmd = encode, seed, by_wmd
+        self.bags, self.words = bag_of_words(texts)
+        self.embeddings = encode(self.words)
+        self.vectors = average_vectors(self.bags, self.embeddings)
+
+    def neighbours(self, k: int, items: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        queries, embeddings = None, self.embeddings
+        if items is not None:
+            queries, words = bag_of_words(items, self.words)
+            if unseen := words[len(self.words) :]:
+                embeddings = np.vstack([embeddings, self.encode(unseen)])
+        if self.by_wmd:
+            return wmd_neighbours(self.bags, embeddings, k, queries, self.seed)
+        centres = None if queries is None else average_vectors(queries, embeddings)
+        indices, cosines = nearest(self.vectors, k, centres, self.seed)
+        return indices, (1 - cosines) / 2
+
+
+def text_space(
+    texts: Sequence[str], affinity: str, encoder: Any, word_vectors: str | Path | None, seed: int
+) -> VectorSpace | WordSpace:
+    model = encoder or DEFAULT_MODEL
+    if word_vectors is not None:
+        encode: Encode = WordVectors(word_vectors).encode
+    elif not isinstance(model, str | Path):
+        encode = model.encode
+    elif affinity == "bert":
+        if model == OFFLINE:
+            raise ValueError("The bert affinity needs a model: set the encoder to a BERT folder.")
+        model = DEFAULT_BERT if model == DEFAULT_MODEL else str(model)
+        encode = FineTunedBert(texts, model, seed=seed).encode
+    else:
+        encode = partial(_encode, str(model), open_encoder(str(model), texts, seed=seed).state)
+    if affinity in ("wmd", "awe"):
+        return WordSpace(texts, encode, seed, by_wmd=affinity == "wmd")
+    return VectorSpace(texts, encode, seed)
+
+
+def _encode(model: str, state: dict[str, np.ndarray], texts: Sequence[str]) -> np.ndarray:
+    """Opens the encoder for each call: an estimator holding an ONNX session cannot be copied."""
+    return open_encoder(model, state=state).encode(texts)

@@ -1,0 +1,173 @@
+import copy
+import gzip
+
+import numpy as np
+import pandas as pd
+import pytest
+from gensim.models import KeyedVectors
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy.linalg import block_diag
+from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+from clustering.a2snmf import A2SNMF, FineTunedBert, WordVectors
+from clustering.text import clean
+
+SMALLEST_BERT = "google/bert_uncased_L-2_H-128_A-2"
+KINDS = {
+    "milk": ["whole", "skimmed", "lactose free", "fresh cow", "semi skimmed", "creamy dairy"],
+    "bread": ["rye", "sourdough", "sliced wheat", "wholemeal", "seeded loaf", "baked white"],
+    "shampoo": ["dandruff", "dry hair", "curly hair", "scalp", "volume", "greasy hair"],
+}
+NAMES = [f"{style} {kind}" for kind, styles in KINDS.items() for style in styles]
+TRUTH = np.repeat([0, 1, 2], 6)
+EXPECTED_FAILURES = {
+    "encoder": {},
+    "precomputed": {"check_clustering": "It passes raw points, not an affinity matrix."},
+}
+
+
+@parametrize_with_checks(
+    [A2SNMF(3), A2SNMF(3, "precomputed")],
+    expected_failed_checks=lambda model: EXPECTED_FAILURES[model.affinity],
+    xfail_strict=True,
+)
+def test_estimator_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"affinity": "awe"}, {"affinity": "wmd"}, {"affinity": "wmd", "encoder": "offline"}],
+    ids=str,
+)
+def test_each_affinity_finds_the_kinds_and_places_new_names(options):
+    model = copy.deepcopy(A2SNMF(3, random_state=0, **options).fit(NAMES))
+    assert adjusted_rand_score(TRUTH, model.labels_) == 1
+    assert model.predict(NAMES).tolist() == model.labels_.tolist()
+    new = model.predict(["Goat MILK 1l", "pumpernickel bread", "5012345678900"])
+    assert new.tolist() == [model.labels_[0], model.labels_[6], -1]
+
+
+def test_bert_learns_the_names_and_repeats():
+    pytest.importorskip("transformers")
+    tuned = FineTunedBert(NAMES * 20, SMALLEST_BERT, max_steps=30)
+    assert np.mean(tuned.loss_curve[-10:]) < np.mean(tuned.loss_curve[:10])
+    first, second = (
+        A2SNMF(2, "bert", encoder=SMALLEST_BERT, random_state=0).fit(NAMES) for _ in range(2)
+    )
+    assert adjusted_rand_score(TRUTH == 2, first.labels_) == 1
+    assert first.loss_curve_.tolist() == second.loss_curve_.tolist()
+    assert first.predict(["goat milk"])[0] == first.labels_[0]
+
+
+@pytest.mark.parametrize("file", ["glove.txt", "glove.txt.gz", "word2vec.vec", "word2vec.bin"])
+def test_word_vectors_come_from_any_usual_file(tmp_path, file):
+    vectors = KeyedVectors(3)
+    words = ["Milk", "cream", "bread", "loaf", "milk"]
+    vectors.add_vectors(words, [[2, 0, 0], [1, 0.1, 0], [0, 1, 0], [0, 1, 0.1], [0, 0, 1]])
+    path = tmp_path / file
+    vectors.save_word2vec_format(path, binary="bin" in file, write_header="glove" not in file)
+    if file.endswith("gz"):
+        assert gzip.decompress(path.read_bytes()).startswith(b"Milk")
+    milk, unknown = WordVectors(path).encode(["milk", "kefir"])
+    assert milk.tolist() == [1, 0, 0]
+    assert np.linalg.norm(unknown) == pytest.approx(1)
+    names = ["milk", "cream", "milk cream", "bread", "loaf", "bread loaf"]
+    labels = A2SNMF(2, "awe", word_vectors=path, random_state=0).fit_predict(names)
+    assert adjusted_rand_score([0, 0, 0, 1, 1, 1], labels) == 1
+
+
+@pytest.mark.parametrize("content", [None, b"", b"name,price\nmilk,1\n", b"\xff\xfe\x00"])
+def test_a_file_that_holds_no_word_vectors_is_named(tmp_path, content):
+    if content is not None:
+        (tmp_path / "vectors.txt").write_bytes(content)
+    with pytest.raises(ValueError, match=r"vectors\.txt could not be read"):
+        WordVectors(tmp_path / "vectors.txt")
+
+
+def test_copies_and_row_order_change_nothing():
+    plain = A2SNMF(3, random_state=0).fit(NAMES)
+    rows = pd.DataFrame({"name": [*NAMES[::-1], *["Whole  Milk 1L"] * 500, None]})
+    padded = A2SNMF(3, random_state=0).fit(rows)
+    assert padded.labels_.tolist() == [*plain.labels_[::-1], *[plain.labels_[0]] * 500, -1]
+    assert padded.loss_curve_.tolist() == plain.loss_curve_.tolist()
+    assert padded.noise_.shape == (18, 18)
+
+
+@pytest.mark.parametrize("affinity", ["encoder", "wmd", "awe"])
+@pytest.mark.parametrize("names", [["milk"], ["milk 1l", "milk 2l", "MILK 4l"]])
+def test_one_distinct_name_is_one_sure_cluster(affinity, names):
+    model = A2SNMF(5, affinity, encoder="offline").fit(names)
+    assert (model.labels_ == 0).all()
+    assert (model.confidence_ == 1).all()
+    assert not model.outliers_.any()
+    assert model.predict(["tea"]).tolist() == [0]
+
+
+@settings(max_examples=25)
+@given(
+    st.lists(st.text("ab 米茶दूध&'1", max_size=6), max_size=12),
+    st.none() | st.integers(1, 20),
+    st.sampled_from(["encoder", "wmd", "awe"]),
+)
+def test_any_names_get_labels(names, n_clusters, affinity):
+    names = [*names, "M&S"]
+    model = A2SNMF(n_clusters, affinity, encoder="offline", random_state=0).fit(names)
+    usable = np.array([bool(clean(name)) for name in names])
+    assert ((model.labels_ >= 0) == usable).all()
+    assert model.labels_.max() + 1 == len(set(model.labels_[usable])) <= (n_clusters or 20)
+    assert ((model.confidence_ >= 0) & (model.confidence_ <= 1)).all()
+    assert model.outliers_[~usable].all()
+    assert np.isfinite(model.loss_curve_).all()
+
+
+def test_a_disconnected_graph_keeps_its_parts_and_flags_a_lone_row():
+    graph = block_diag(np.ones((9, 9)), np.ones((5, 5)), np.ones((3, 3)), 0)
+    model = A2SNMF(3, "precomputed", random_state=0).fit(graph)
+    assert adjusted_rand_score([0] * 9 + [1] * 5 + [2] * 3, model.labels_[:-1]) == 1
+    assert np.flatnonzero(model.outliers_).tolist() == [17]
+    assert model.confidence_[-1] == 0
+    assert model.predict(graph[[10, 17]]).tolist() == [model.labels_[10], -1]
+
+
+def test_a_given_start_is_used():
+    graph = block_diag(*[np.ones((4, 4))] * 3)
+    start = np.repeat([2, 0, 1], 4)
+    assert A2SNMF(affinity="precomputed", init=start).fit_predict(graph).tolist() == start.tolist()
+
+
+def test_the_papers_form_runs_on_its_own_graph():
+    model = A2SNMF(
+        3, "awe", n_neighbors=5, local_scaling=False, normalise_degrees=False, init="random",
+        noise_penalty=1, outlier_penalty=0.6, word_weight=np.inf, random_state=0,
+    ).fit(NAMES)  # fmt: skip
+    weights = model.affinity_matrix_.data
+    assert np.exp(-1) <= weights.min() <= weights.max() <= 1
+    assert adjusted_rand_score(TRUTH, model.labels_) == 1
+
+
+@pytest.mark.parametrize(
+    ("options", "X", "message"),
+    [
+        ({}, [], "nothing to cluster"),
+        ({}, ["", " ", "123"], "nothing to cluster"),
+        ({}, "milk", "list of names"),
+        ({"n_clusters": 0}, NAMES, "n_clusters"),
+        ({"affinity": "rbf"}, NAMES, "affinity is one of"),
+        ({"affinity": "wmd"}, np.eye(3), "needs names"),
+        ({"affinity": "bert", "encoder": "offline"}, NAMES, "needs a model"),
+        ({"word_vectors": "glove.txt"}, NAMES, "wmd and awe"),
+        ({"init": [0, 1]}, np.eye(3), "each of the 3 rows"),
+    ],
+)
+def test_bad_input_is_refused(options, X, message):
+    with pytest.raises(ValueError, match=message):
+        A2SNMF(**options).fit(X)
+
+
+def test_real_names(shared_data):
+    rows = pd.read_csv(shared_data / "names" / "amazon.csv.gz", dtype=str, keep_default_na=False)
+    labels = A2SNMF(5, random_state=0).fit_predict(rows["name"])
+    assert normalized_mutual_info_score(rows["label"], labels) > 0.38
