@@ -71,7 +71,7 @@ def _candidates(
     return found
 
 
-def _inverted_file(points: np.ndarray, wanted: int, seed: int) -> faiss.Index:
+def _inverted_file(points: np.ndarray, wanted: int, seed: int) -> faiss.IndexIVF:
     """faiss's own training would not keep the centres snapped, so it is done here."""
     n, width = points.shape
     cells = max(1, min(int(4 * np.sqrt(n)), n // wanted))

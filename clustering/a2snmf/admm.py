@@ -88,7 +88,7 @@ class _State:
         mu2: float,
         as_printed: bool,
     ) -> None:
-        self.alpha, self.mu1, self.mu2 = np.float32([alpha, mu1, mu2])
+        self.alpha, self.mu1, self.mu2 = np.float32(alpha), np.float32(mu1), np.float32(mu2)
         self.as_printed = as_printed
         columns, values, self.n_clusters = _first_factor(graph, start, width)
         self.n, width = columns.shape
