@@ -22,9 +22,8 @@ Every task is safe to run again. Counts are in the task logs and in `pub.run`.
 """  # noqa: E501
 
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
-from airflow.sdk import Param, chain, dag, task
+from airflow.sdk import Param, chain, dag, get_current_context, task
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 from shelfsort.dags.common import DEFAULT_ARGS, RELEASE, current_run
 from shelfsort.dags.methods import both_methods
@@ -36,17 +35,17 @@ OPTIONAL_TEXT = ["null", "string"]
 
 
 @task(task_display_name="Find feeds", execution_timeout=timedelta(minutes=30))
-def find_feeds(params: dict[str, Any]) -> None:
+def find_feeds() -> None:
     from shelfsort.stages import find
 
-    find.find_feeds(current_run(), params["paths"] or ())
+    find.find_feeds(current_run(), get_current_context()["params"]["paths"] or ())
 
 
 @task(task_display_name="Ingest")
-def ingest(params: dict[str, Any]) -> None:
+def ingest() -> None:
     from shelfsort.stages import ingest
 
-    run = current_run()
+    run, params = current_run(), get_current_context()["params"]
     flags = {name: params[name] for name in ("retailer", "date", "currency") if params[name]}
     try:
         ingest.ingest(run, flags)
@@ -86,10 +85,10 @@ def combine_and_label() -> None:
 
 
 @task(task_display_name="Publish", outlets=[RELEASE])
-def publish(outlet_events: Any) -> None:
+def publish() -> None:
     from shelfsort.stages import publish
 
-    outlet_events[RELEASE].extra = publish.publish(current_run())
+    get_current_context()["outlet_events"][RELEASE].extra = publish.publish(current_run())
 
 
 @dag(
@@ -113,9 +112,9 @@ def publish(outlet_events: Any) -> None:
 )
 def nightly() -> None:
     validated, encoded, labelled = validate(), features(), combine_and_label()
-    chain(find_feeds(), ingest(), validated, encoded)  # type: ignore[call-arg]
+    chain(find_feeds(), ingest(), validated, encoded)
     both_methods(after=encoded, before=labelled)
-    chain(labelled, publish())  # type: ignore[call-arg]
+    chain(labelled, publish())
     chain(validated, report_feeds())
 
 

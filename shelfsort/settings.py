@@ -18,13 +18,13 @@ class HealthSettings(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    history_days: int = Field(7, ge=1)
-    small_shop_rows: int = Field(100, ge=0)
-    min_row_ratio: float = Field(0.7, ge=0, le=1)
-    max_rejected_share: float = Field(0.5, ge=0, le=1)
-    max_rejected_rise: float = Field(0.2, ge=0, le=1)
-    max_lost_share: float = Field(0.6, ge=0, le=1)
-    max_jumped_share: float = Field(0.05, ge=0, le=1)
+    history_days: int = Field(default=7, ge=1)
+    small_shop_rows: int = Field(default=100, ge=0)
+    min_row_ratio: float = Field(default=0.7, ge=0, le=1)
+    max_rejected_share: float = Field(default=0.5, ge=0, le=1)
+    max_rejected_rise: float = Field(default=0.2, ge=0, le=1)
+    max_lost_share: float = Field(default=0.6, ge=0, le=1)
+    max_jumped_share: float = Field(default=0.05, ge=0, le=1)
 
 
 class Settings(BaseSettings):
@@ -35,13 +35,13 @@ class Settings(BaseSettings):
     home: Path
     database_url: SecretStr | None = None
     inbox: str | None = None
-    settle_seconds: float = Field(3, ge=0)
+    settle_seconds: float = Field(default=3, ge=0)
     schedule: str = "0 3 * * *"
-    port: int = Field(8080, ge=1, le=65535)
+    port: int = Field(default=8080, ge=1, le=65535)
     encoder: str | None = None
-    categories: int | None = Field(None, ge=1)
-    granularity: float = Field(1.0, gt=0)
-    seed: int = Field(0, ge=0)
+    categories: int | None = Field(default=None, ge=1)
+    granularity: float = Field(default=1.0, gt=0)
+    seed: int = Field(default=0, ge=0)
     feeds: RetailerSettings = RetailerSettings()
     retailers: dict[str, RetailerSettings] = {}
     health: HealthSettings = HealthSettings()
@@ -76,7 +76,8 @@ def load_settings() -> Settings:
     path = home / "shelfsort.toml"
     try:
         stored = tomllib.loads(path.read_text("utf-8-sig")) if path.exists() else {}
-        return Settings(**stored | {"home": home}).model_copy(update={"home": home})
+        stored["home"] = home
+        return Settings(**stored).model_copy(update={"home": home})
     except ValidationError as error:
         raise ShelfsortError(
             f"Bad setting {describe(error)}; correct it in {path} or the environment "

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from shelfsort.cli import cluster, console, demo, feeds, query, services
+from shelfsort.cli import cluster, console, demo, feeds, inspect, query, services
 from shelfsort.errors import ShelfsortError
 
 app = typer.Typer(
@@ -18,6 +18,7 @@ app = typer.Typer(
 for command in (
     demo.demo,
     feeds.run,
+    inspect.inspect,
     feeds.replay,
     cluster.cluster,
     query.sql,

@@ -25,8 +25,8 @@ def judge_pending_feeds(run: Run, tx: Transaction) -> Counts:
         return Overlap(*tx.rows("compare_days", **sides, **dates)[0])
 
     days = [
-        ShopDay(**row._asdict() | {"feed_ids": tuple(row.feed_ids)})
-        for row in tx.rows("days_to_judge")
+        ShopDay(shop, day, tuple(feeds), *rest)
+        for shop, day, feeds, *rest in tx.rows("days_to_judge")
     ]
     judged = judge_days(days, compare, run.settings.health) if days else {}
     results = []

@@ -56,7 +56,7 @@ def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -
     tx.run("add_observations")
     tx.run("analyse_grown")
     tx.run("delete_blob", key=f"file/{file_id}/rows")
-    return dict(tx.rows("finish_file", file_id=file_id)[0]._mapping)  # type: ignore[arg-type]
+    return tx.rows("finish_file", file_id=file_id)[0]._asdict()
 
 
 def _identified(run: Run, tx: Transaction, rows: pa.Table) -> pa.Table:

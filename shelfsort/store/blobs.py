@@ -48,7 +48,7 @@ def load_frame(tx: Transaction, key: str) -> pd.DataFrame:
 
 
 def save_arrays(tx: Transaction, key: str, arrays: Mapping[str, Any]) -> None:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, array in arrays.items():
         if sparse.issparse(array):
             rows = sparse.csr_array(array)

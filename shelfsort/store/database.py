@@ -29,7 +29,7 @@ SESSION = "-c search_path=shelfsort -c work_mem=128MB -c temp_buffers=256MB -c j
 
 @cache
 def _queries() -> dict[str, TextClause]:
-    found = {}
+    found: dict[str, TextClause] = {}
     for path in sorted((SQL / "queries").glob("*.sql")):
         _, *parts = re.split(r"^-- name: (\w+)\n", path.read_text("utf-8"), flags=re.MULTILINE)
         found |= {name: text(body) for name, body in zip(parts[::2], parts[1::2], strict=True)}

@@ -30,7 +30,7 @@ def read(database: Database, query: str) -> Iterator[Sequence[str | None]]:
             types = tuple(column[1] for column in columns)
             if types:
                 as_text = extensions.new_type(types, "AS_TEXT", lambda value, _: value)
-                extensions.register_type(as_text, cursor)  # type: ignore[arg-type]
+                extensions.register_type(as_text, cursor)
             cursor.execute("FETCH %s FROM result", [BATCH_ROWS])
             yield [column[0] for column in columns]
             while rows := cursor.fetchall():

@@ -1,0 +1,43 @@
+"""A throwaway shelfsort home with its embedded database."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import psycopg2
+
+from shelfsort.settings import Settings
+from shelfsort.stages.run import Run
+from shelfsort.store.database import Database, connect
+from shelfsort.store.embedded import EmbeddedServer
+
+
+@dataclass(frozen=True)
+class Installation:
+    settings: Settings
+    database: Database
+    url: str
+
+    def start_run(self, kind: str = "nightly") -> Run:
+        return Run.start(self.settings, self.database, kind)
+
+    def sql(self, query: str, *values: Any) -> list[tuple]:
+        with closing(psycopg2.connect(self.url)) as db, db, db.cursor() as cursor:
+            cursor.execute(query, values or None)
+            return cursor.fetchall() if cursor.description else []
+
+
+@contextmanager
+def installation(**settings: Any) -> Iterator[Installation]:
+    with tempfile.TemporaryDirectory() as folder:
+        # Built without reading the environment, which may name a real database.
+        chosen = Settings.model_construct(home=Path(folder), **settings)
+        server = EmbeddedServer(chosen.home)
+        try:
+            url = f"postgresql://shelfsort@/shelfsort?host={server.sockets}"
+            yield Installation(chosen, connect(chosen), url)
+        finally:
+            server.stop()
