@@ -52,13 +52,14 @@ def _before_a_dash(names: Sequence[Name]) -> dict[str, float]:
 
 def _openings(names: Sequence[Name]) -> dict[str, float]:
     """Where the head comes last, a brand opens the name, always with the same words."""
-    counts = Counter(word for name in names for word in name.words)
+    distinct = dict.fromkeys(tuple(name.words) for name in names)
+    counts = Counter(word for words in distinct for word in words)
     openings: Counter[tuple[str, ...]] = Counter()
-    for name in names:
-        for end in range(2, min(5, len(name.words) - 1)):
-            if is_unspaced(name.words[end - 1]) or (name.words[end] == BREAK and end > 2):
+    for words in distinct:
+        for end in range(2, min(5, len(words) - 1)):
+            if is_unspaced(words[end - 1]) or (words[end] == BREAK and end > 2):
                 break
-            openings[tuple(name.words[1:end])] += 1
+            openings[words[1:end]] += 1
     return {
         opening[-1]: ramp(count / (counts[opening[-1]] + 0.3), 0.45, 0.8)
         for opening, count in sorted(openings.items(), key=lambda item: item[1])

@@ -34,7 +34,7 @@ class Clause(NamedTuple):
 def display(name: str) -> str:
     """The name without mojibake, HTML entities and control characters, in its own case."""
     if not name.isascii() or ("&" in name and ";" in name):
-        name = ftfy.fix_text(name, unescape_html=True)
+        name = ftfy.fix_text(name, unescape_html=True, remove_control_chars=False)
     return _BLANKS.sub(" ", name).strip()
 
 

@@ -15,9 +15,9 @@ FILLER = """flavour flavours flavoured flavor flavors flavored flv scent scented
 # Nouns that name a form, and so say little without a modifier
 _FORMS = frozenset(
     _listed(
-        """bag ball bar beverage capsule chip cream cube drink food formula gel kit liquid mix pad paper
-        paste pod powder remover roll set slice spray stick tablet tissue towel treat wash wipe
-        wrap"""
+        """bag ball bar beverage capsule chip cream cube drink food formula gel kit liquid mix pad
+        paper paste pod powder remover roll set slice spray stick tablet tissue towel treat wash
+        wipe wrap"""
     )
 )
 _ADJECTIVES = frozenset(

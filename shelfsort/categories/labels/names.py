@@ -9,6 +9,7 @@ from shelfsort.categories.labels.languages import BRIDGES, ENGLISH, Language
 
 BREAK = ""
 """Stands before and after each clause in `Name.words`."""
+_LONGEST_WORD = 40
 _JOINING = BRIDGES | {"and", "or", "the", "a", "by", "und"}
 
 
@@ -55,7 +56,7 @@ def arrange(text: str, clauses: list[Clause], forms: Mapping[str, str], language
 def is_content(word: str, language: Language) -> bool:
     if word in language.links or word in language.filler:
         return False
-    return len(word) > 1 or is_unspaced(word)
+    return 1 < len(word) <= _LONGEST_WORD or is_unspaced(word)
 
 
 def _cut(words: list[str], start: int, end: int, language: Language) -> int:
@@ -84,8 +85,9 @@ def _head_first(
 def _head_last(
     clauses: list[Clause], words: list[str], language: Language
 ) -> tuple[list[int], list[int]]:
-    """Each clause backwards, and last those that are likely to be a brand."""
+    """Each clause backwards, and last those that are likely to be a unit or a brand."""
     main: list[int] = []
+    units: list[int] = []
     brand: list[int] = []
     asides: list[int] = []
     start = 1
@@ -93,18 +95,22 @@ def _head_last(
         end = start + len(clause.words)
         cut = _cut(words, start + 1, end, language)
         unspaced = is_unspaced(clause.words[0])
-        unit = clause.after in ("count", "size") and len(clause.words) == 1
-        if clause.bracketed or unit or (unspaced and words[end - 1] in language.filler):
+        if clause.bracketed or (unspaced and words[end - 1] in language.filler):
             cut = start
-        is_brand = (number == 0 and _opens_with_brand(clauses)) or unspaced != language.unspaced
-        (brand if is_brand else main).extend(reversed(range(start, cut)))
+        places = main
+        if (number == 0 and _opens_with_brand(clauses)) or unspaced != language.unspaced:
+            places = brand
+        elif clause.after in ("count", "size") and len(clause.words) == 1:
+            places = units  # "8 slices"
+        places += reversed(range(start, cut))
         asides += reversed(range(cut, end))
         start = end + 1
-    if "by" in words[2:5] and sum(map(bool, words[words.index("by") :])) > 3:
+    if "by" in words[2:5] and len(words) > (by := words.index("by")) + 4:
         # "Everyday by Acme ..."
-        brand += [place for place in main if place < words.index("by")]
-        main = [place for place in main if place not in brand]
-    return (main, asides + brand) if main else (brand, asides)
+        brand += [place for place in main if place <= by + 1]
+        main = [place for place in main if place > by + 1]
+    main = main or units or brand
+    return main, [place for place in asides + units + brand if place not in main]
 
 
 def _opens_with_brand(clauses: list[Clause]) -> bool:

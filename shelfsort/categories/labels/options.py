@@ -75,7 +75,7 @@ class Families:
         return self._encode([clean(title) for title in english.FAMILIES])
 
     def of(self, group: Group, cover: list[Phrase], vectors: np.ndarray) -> list[str]:
-        """One title or none. A wrong title is worse than a list, so names and phrases must agree."""
+        """One title or none. A wrong one is worse than a list, so names and phrases must agree."""
         if group.language is not ENGLISH or len(cover) < 3 or 2 * covered(cover) >= len(vectors):
             return []
         votes = np.bincount(self._nearest(vectors)) / len(vectors)
