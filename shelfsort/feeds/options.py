@@ -103,12 +103,13 @@ class ReadOptions(BaseModel):
     def settings_for(self, retailer: str | None) -> RetailerSettings:
         """The defaults, overlaid by the shop's settings, overlaid by the flags."""
         name = self.configured_name(retailer)
-        layers = [self.defaults, *([] if name is None else [self.retailers[name]]), self]
+        shop = RetailerSettings() if name is None else self.retailers[name]
+        layers = (self.defaults, shop, self)
         merged = {
             key: value
             for layer in layers
             for key in RetailerSettings.model_fields
             if (value := getattr(layer, key, None)) is not None
         }
-        merged["columns"] = {key: value for x in layers for key, value in x.columns.items()}
+        merged["columns"] = self.defaults.columns | shop.columns | self.columns
         return RetailerSettings.model_construct(**merged)

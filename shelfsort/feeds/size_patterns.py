@@ -13,9 +13,12 @@ _END = rf"(?:(?!{_LETTER}|\d)|(?={_X} ?\d))"
 _START = rf"(?<![\d/])(?<!\d[.,])(?:(?<!{_LETTER})|(?<=[xх])|(?<=[a-zа-я]{{4}})(?!\d+[gl]\b))"
 _AMOUNT = r"(?:\d )?[13]/[248]|\d{1,2} 000|\d+(?:[.,]\d+)?|(?<![\w.,])[.,]\d+"
 
-CLUE = re.compile(r"\d|dozen|docena|kg|pound|kilo", re.IGNORECASE)
+DIGIT = re.compile(r"[0-9]")
+CLUE = re.compile(r"[0-9]|doze|doce|kg|pound|kilo")
 MEASURE = re.compile(
-    rf"(?=[\d.,]){_START}({_AMOUNT})[ -]?({_UNIT})(?:(?<![ \d]l)e\b|(?!['&]\w)(?!\.[a-z]\.){_END})"
+    rf"(?=[\d.,]){_START}({_AMOUNT})[ -]?({_UNIT})"
+    r"(?:(?<![ \d]l)(?<!x\d\dg)e\b"  # the "estimated" sign, typed as an e
+    rf"|(?!['&]\w)(?!\.[a-z]\.){_END})"
 )
 # Italian shops write "gr 500" and "kg.1,5".
 UNIT_FIRST = re.compile(
@@ -24,7 +27,8 @@ UNIT_FIRST = re.compile(
 )
 SOLD_BY = re.compile(r"(?:\b(?:per|al|el|le|za)|/) ?(100 ?)?(kg|kilo|pound|g)\)?(?: \(\d+\))?$")
 COUNT = re.compile(
-    rf"(?=\d){_START}(?<!size )(?<!stage )(?<!talla )(\d{{1,4}})(?:[.,]0)?[ -]?({_COUNT}){_END}"
+    rf"(?=\d){_START}(?<!size )(?<!stage )(?<!talla )(?<!\d-)(?!\d{{3,}}u)"
+    rf"(\d{{1,4}})(?:[.,]0)?[ -]?({_COUNT}){_END}"
     rf"|(?<![\w*])(?<!\d )[xх] ?(\d{{1,4}})(?![\w%/-]|[.,]\d| ?(?:{_X} ?\d|[cm]?m\b))"
     r"|\b(?:pack|box|case|set|lot|caja|paquete|confezione|conf\.)(?: of| de| da| di|-)"
     r" ?(\d{1,3})\b(?![.,]\d)"
@@ -32,7 +36,7 @@ COUNT = re.compile(
 )
 DOZEN = re.compile(r"\b(?:(\d) |(half|media) (?:a )?)?(?:dozen|docenas?)\b")
 TIMES_BEFORE = re.compile(
-    r"(?<![\d.,])(?<!\b[a-wyz])(?<!\d[a-wyz])(\d{1,3}) ?"
+    r"(?<![\d.,])(?<!\b[a-wyz])(?<!\d[a-wyz])(?<!\b[a-z]{3})(\d{1,3}) ?"
     rf"(?:(?:(?:mini )?(?:{_COUNT})\.? ?)?{_X}|(?:{_COUNT})\.? (?:of|de|da|à|a|po|по)) ?$"
 )
 TIMES_AFTER = re.compile(
@@ -55,7 +59,8 @@ DRAINED = re.compile(r"drained|escurrido|sgocc|égoutt|abtropf|odsącz|escorrido
 NETWORK = re.compile(r"(?<![\d.,xX])(?<![xX] )[2-5]G\b")
 # Electrical goods are full of codes that look like sizes.
 DEVICE = re.compile(
-    r"\d(?: ?(?:[gtm]b|[gm]hz|mp|mah|rpm)|\d\dw)\b|\b(?:lte|wi-?fi|sim|\w*phone|router|android|"
+    r"\d(?: ?(?:[gtm]b|[gm]hz|mp|mah|rpm)|\d\dw)\b"
+    r"|\b(?:lte|wi-?fi|sim|(?:smart|i|tele)?phone|router|android|einbau\w*|"
     r"galaxy [a-z]\d+|ipad|nokia|xperia|camera|processor|cpu|tv|freestanding|built.in)\b"
 )
 # Goods whose litres or kilograms tell what they hold or fit, not how much is sold.

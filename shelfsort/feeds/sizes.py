@@ -35,9 +35,9 @@ def pack_size(name: str | None, size: str | None, currency: str | None) -> Size 
 
 
 def parse_size(text: str, currency: str | None = None) -> Size | None:
-    if len(text) > LONGEST_NAME or not patterns.CLUE.search(text := plain_text(text)):
+    if len(text) > LONGEST_NAME or not patterns.CLUE.search(text := _tidy(plain_text(text))):
         return None
-    if patterns.DEVICE.search(text := _tidy(text)):
+    if patterns.DEVICE.search(text):
         return None
     mentions, rest = _find_measures(text, measures(currency))
     counts = _find_counts(rest)
@@ -71,7 +71,10 @@ def _tidy(text: str) -> str:
 
 def _find_measures(text: str, units: dict[str, Size]) -> tuple[list[_Mention], str]:
     """The masses and volumes in the text, and the text without them."""
-    found = [(match, match[1], match[2]) for match in patterns.MEASURE.finditer(text)]
+    if not (digit := patterns.DIGIT.search(text)):
+        return [], text
+    matches = patterns.MEASURE.finditer(text, digit.start() - 1)
+    found = [(match, match[1], match[2]) for match in matches]
     found = found or [(match, match[2], match[1]) for match in patterns.UNIT_FIRST.finditer(text)]
     mentions: list[_Mention] = []
     rest, done = "", 0
@@ -83,7 +86,7 @@ def _find_measures(text: str, units: dict[str, Size]) -> tuple[list[_Mention], s
         if word == "oz" and mentions and found[at - 1][2] in ("lb", "lbs") and not before.strip():
             each += mentions.pop().each
         times = 1
-        while factor := patterns.TIMES_BEFORE.search(before, max(0, len(before) - 30)):
+        while factor := _factor_ending(before):
             times, before = times * int(factor[1]), before[: factor.start()]
         if times == 1 and patterns.LOOSE_TIMES.search(before[-5:]):
             is_content = False  # multiplied by something that could not be read
@@ -96,6 +99,11 @@ def _find_measures(text: str, units: dict[str, Size]) -> tuple[list[_Mention], s
         elif times > 1:
             rest += f"{times} pcs "
     return mentions, rest + text[done:]
+
+
+def _factor_ending(text: str) -> re.Match[str] | None:
+    digit = patterns.DIGIT.search(text, len(text) - 30)
+    return digit and patterns.TIMES_BEFORE.search(text, digit.start())
 
 
 def _amount(number: str, unit: Size) -> float:
@@ -135,7 +143,7 @@ def _find_counts(text: str) -> list[tuple[int, str]]:
         if match.start() < done:
             continue
         count, done = int(match[1] or match[3] or match[4] or match[5]), match.end()
-        if factor := patterns.TIMES_BEFORE.search(text, max(0, match.start() - 30), match.start()):
+        if factor := _factor_ending(text[: match.start()]):
             count *= int(factor[1])
         while factor := patterns.TIMES_AFTER.match(text, done):
             count, done = count * int(factor[1]), factor.end()

@@ -28,19 +28,23 @@ _METRIC = {
     Size(0.001, "l"): "ml mls millilitre millilitres milliliter milliliters мл 毫升 مل मिली มล",
 }
 # Each in the UK, in the US, and where the currency does not tell.
-_IMPERIAL = {
-    "oz ounce ounces 安士 盎司": ("kg", *[0.028349523125] * 3),
-    "lb lbs pound pounds 磅": ("kg", *[0.45359237] * 3),
-    "floz": ("l", 0.0284130625, 0.0295735295625, 0.0295735295625),
-    "pt pint pints": ("l", 0.56826125, 0.473176473, 0.56826125),
-    "qt quart quarts": ("l", 1.1365225, 0.946352946, 0.946352946),
-    "gal gallon gallons": ("l", 4.54609, 3.785411784, 3.785411784),
+_IMPERIAL: dict[str, tuple[str, list[float]]] = {
+    "oz ounce ounces 安士 盎司": ("kg", [0.028349523125] * 3),
+    "lb lbs pound pounds 磅": ("kg", [0.45359237] * 3),
+    "floz": ("l", [0.0284130625, 0.0295735295625, 0.0295735295625]),
+    "pt pint pints": ("l", [0.56826125, 0.473176473, 0.56826125]),
+    "qt quart quarts": ("l", [1.1365225, 0.946352946, 0.946352946]),
+    "gal gallon gallons": ("l", [4.54609, 3.785411784, 3.785411784]),
 }
 METRIC = {word: size for size, words in _METRIC.items() for word in words.split()}
 _MEASURES = {
     currency: METRIC
-    | {word: Size(row[at], row[0]) for words, row in _IMPERIAL.items() for word in words.split()}
-    for at, currency in enumerate(["GBP", "USD", None], 1)
+    | {
+        word: Size(sizes[at], unit)
+        for words, (unit, sizes) in _IMPERIAL.items()
+        for word in words.split()
+    }
+    for at, currency in enumerate(["GBP", "USD", None])
 }
 
 _PIECES = (

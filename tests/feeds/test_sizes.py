@@ -66,6 +66,8 @@ def test_a_size_is_read(name, quantity, unit):
         "Paper 80 g/m2",
         "Tape 25 x 19 mm",
         "Chicken 1.2-1.8kg",
+        "Prawns 6-8 pcs",
+        "Oven hmg280x 28 litre",
         "Oats 1kg+200g",
         "Cola 6 pack 330ml",
         "Lipstick 420 Le Rouge",
