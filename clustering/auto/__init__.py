@@ -5,6 +5,7 @@ See docs/categories.md.
 
 from clustering.auto.corpus import Arrays, Catalogue, Corpus
 from clustering.auto.estimator import AutoClustering
+from clustering.auto.kinds import KINDS
 from clustering.auto.placement import neighbours_of, place
 from clustering.auto.steps import (
     a2snmf,
@@ -18,6 +19,7 @@ from clustering.auto.steps import (
 )
 
 __all__ = [
+    "KINDS",
     "Arrays",
     "AutoClustering",
     "Catalogue",

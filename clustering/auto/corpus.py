@@ -27,6 +27,8 @@ class Corpus:
     seed: int = 0
     previous: np.ndarray | None = None
     """The last fit's label per text, -1 for none: a refit keeps what is still good of it."""
+    kinds: np.ndarray | None = None
+    """The vectors of `KINDS`, from the same encoder. Without them the categories are worse."""
 
     def __post_init__(self) -> None:
         _check_lengths(self, "vectors", "brands", "retailer_categories", "previous")

@@ -10,6 +10,7 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
 from clustering.auto.corpus import Catalogue, Corpus
+from clustering.auto.kinds import KINDS
 from clustering.auto.placement import place
 from clustering.auto.steps import STEPS, run_steps
 from clustering.encoders import DEFAULT_MODEL, open_encoder
@@ -60,7 +61,10 @@ class AutoClustering(ClusterMixin, BaseEstimator):
 
         encoder = open_encoder(self.encoder, texts, seed=seed)
         vectors = encoder.encode(texts, lambda count: report(0.65 * count / len(texts)))
-        corpus = Corpus(texts, vectors, *known, self.n_clusters, self.granularity, int(seed))
+        kinds = encoder.encode(KINDS)
+        corpus = Corpus(
+            texts, vectors, *known, self.n_clusters, self.granularity, int(seed), kinds=kinds
+        )
         done = run_steps(corpus, lambda step: report(0.35 / len(STEPS)))
 
         self._encoder_state = encoder.state
@@ -84,8 +88,9 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         texts, rows = distinct_texts(names)
         labels = dict(zip(self._catalogue.texts, self._catalogue.labels, strict=True))
         if new := [text for text in texts if text not in labels]:
-            vectors = open_encoder(self.encoder, state=self._encoder_state).encode(new)
-            placed = place(self._catalogue, Corpus(new, vectors))["labels"]
+            encoder = open_encoder(self.encoder, state=self._encoder_state)
+            corpus = Corpus(new, encoder.encode(new), kinds=encoder.encode(KINDS))
+            placed = place(self._catalogue, corpus)["labels"]
             labels.update(zip(new, placed, strict=True))
         return np.array([*(labels[text] for text in texts), -1])[rows]
 
