@@ -15,9 +15,9 @@ A2SNMF = {"affinities": "Affinities", "a2snmf": "A²SNMF"}
 
 @task
 def method_stage(name: str) -> None:
-    from shelfsort.stages import cluster
+    from shelfsort.stages import methods
 
-    getattr(cluster, name)(current_run())
+    getattr(methods, name)(current_run())
 
 
 def both_methods(after: Any, before: Any) -> None:

@@ -51,7 +51,7 @@ def ingest() -> None:
         ingest.ingest(run, flags)
     except ShelfsortError as error:
         if params["paths"]:
-            raise AirflowFailException(str(error)) from None
+            raise AirflowFailException(str(error)) from error
         raise
 
 

@@ -41,6 +41,7 @@ class Settings(BaseSettings):
     encoder: str | None = None
     categories: int | None = Field(default=None, ge=1)
     granularity: float = Field(default=1.0, gt=0)
+    max_refit_share: float = Field(default=0.1, ge=0, le=1)
     seed: int = Field(default=0, ge=0)
     feeds: RetailerSettings = RetailerSettings()
     retailers: dict[str, RetailerSettings] = {}

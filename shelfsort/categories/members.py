@@ -15,6 +15,7 @@ ASSIGNMENT = {
     "is_outlier": "boolean",
     "mac_cluster": "Int64",
     "a2snmf_cluster": "Int64",
+    "follows": "Int64",  # the name whose category this one inherits
 }
 
 

@@ -1,6 +1,7 @@
-"""Label new categories and their parents."""
+"""Label categories and their parents."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -11,27 +12,29 @@ from shelfsort.categories.members import Names
 COLUMNS = ["category_id", "label", "keywords", "examples", "parent_label"]
 
 
-def describe_new(
+def describe_categories(
     catalogue: Sequence[Names],
     parents: Mapping[int, int],
     encode: Callable[[Sequence[str]], np.ndarray],
-    taken: Collection[str],
+    labels: Mapping[int, str],
 ) -> pd.DataFrame:
-    """One row for each category in `parents`. The rest of the catalogue is the background."""
+    """One row for each category in `parents`. Those that have `labels` keep them."""
     if not parents:
         return pd.DataFrame(columns=COLUMNS)
     names = [name for part in catalogue for name in part.table["name"]]
     groups = pd.concat([part.table["category_id"] for part in catalogue]).fillna(-1)
     vectors = np.vstack([part.vectors for part in catalogue], dtype=np.float32)
     ids = groups.to_numpy(np.int64)
-    own = describe(names, ids, vectors=vectors, encode=encode, only=parents, taken=taken)
-    # Numbered past the categories, which stay as background where they are not new.
-    offset = ids.max() + 1
-    above = np.array([parents[id_] + offset if id_ in parents else id_ for id_ in ids.tolist()])
-    wanted = {int(parent + offset) for parent in parents.values()}
-    broad = describe(names, above, vectors=vectors, encode=encode, only=wanted)
+    described = partial(describe, names, vectors=vectors, encode=encode)
+    taken = [labels[id_] for id_ in labels.keys() & set(ids.tolist())]
+    born, kept = parents.keys() - labels.keys(), parents.keys() & labels.keys()
+    own = described(ids, only=born, taken=taken) if born else {}
+    own |= described(ids, only=kept) if kept else {}
+    # Parents are numbered past the other categories, which stay as background.
+    above = {id_: int(ids.max()) + 1 + parent for id_, parent in parents.items()}
+    broad = described(np.array([above.get(i, i) for i in ids.tolist()]), only=set(above.values()))
     rows = [
-        (id_, own[id_].label, own[id_].keywords, own[id_].examples, broad[parent + offset].label)
-        for id_, parent in sorted(parents.items())
+        (i, labels.get(i, own[i].label), own[i].keywords, own[i].examples, broad[above[i]].label)
+        for i in sorted(parents)
     ]
     return pd.DataFrame(rows, columns=COLUMNS)

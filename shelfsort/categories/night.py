@@ -22,7 +22,7 @@ RESULTS = {
 
 @dataclass(frozen=True)
 class Draft:
-    """Per new name: its assignment so far, `follows` (a name id) and `to_fit`."""
+    """Per new name: its assignment so far, and `to_fit`."""
 
     table: pd.DataFrame
     n_clusters: int | None = None
@@ -72,7 +72,7 @@ def draft(
         return Draft(table)
     placed = place(known.catalogue(lexical_weight), to_place.corpus(seed))
     rows = to_place.distinct()[2]
-    _fill(table, to_place.table.index, placed, rows)
+    fill(table, to_place.table.index, placed, rows)
     table.loc[to_place.table.index, "to_fit"] = placed["novel"][rows]
     # Until they are known to found a category, these are names that fit nowhere.
     table["is_outlier"] |= table["to_fit"]
@@ -99,19 +99,19 @@ def conclude(
             numbered[RESULTS[column]] = fitted[RESULTS[column]] + unused
         founders = numbered["labels"][rows] > 0
         index = table.index[table["to_fit"]][founders]
-        _fill(table, index, numbered, rows[founders])
+        fill(table, index, numbered, rows[founders])
         table.loc[index, "source"] = "clustered"
-    _follow(table, known.table)
+    follow(table, known.table)
     assigned = new.table.drop(columns=list(ASSIGNMENT), errors="ignore")
     return replace(new, table=assigned.join(table[list(ASSIGNMENT)])), parents
 
 
-def _fill(table: pd.DataFrame, index: pd.Index, results: Arrays, rows: np.ndarray) -> None:
+def fill(table: pd.DataFrame, index: pd.Index, results: Arrays, rows: np.ndarray) -> None:
     for column, key in RESULTS.items():
         table.loc[index, column] = pd.Series(results[key][rows], index).astype(ASSIGNMENT[column])
 
 
-def _follow(table: pd.DataFrame, known: pd.DataFrame) -> None:
+def follow(table: pd.DataFrame, known: pd.DataFrame) -> None:
     """Copy each follower's assignment from the start of its chain of renames."""
     leader = table["follows"].dropna()
     while len(leader) and (further := leader.map(leader)).notna().any():

@@ -5,7 +5,18 @@ import sys
 
 import typer
 
-from shelfsort.cli import cluster, console, demo, feeds, inspect, query, services
+from shelfsort.cli import (
+    categories,
+    cluster,
+    console,
+    demo,
+    edits,
+    evaluate,
+    feeds,
+    inspect,
+    query,
+    services,
+)
 from shelfsort.errors import ShelfsortError
 
 app = typer.Typer(
@@ -21,6 +32,11 @@ for command in (
     inspect.inspect,
     feeds.replay,
     cluster.cluster,
+    evaluate.evaluate,
+    categories.explain,
+    categories.refit,
+    categories.rollback,
+    edits.undo,
     query.sql,
     services.up,
     services.down,
@@ -28,6 +44,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(feeds.feed, name="feed")
+app.add_typer(edits.category, name="category")
 
 
 def main() -> None:

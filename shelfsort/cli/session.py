@@ -23,6 +23,13 @@ def start_run(kind: str) -> "Run":
     return Run.start(load_settings(), database(), kind, progress=console.progress)
 
 
+def reading_run() -> "Run":
+    """For work that changes nothing, and so leaves no record."""
+    from shelfsort.stages.run import Run
+
+    return Run(load_settings(), database(), run_id=0, progress=console.progress)
+
+
 def user() -> str:
     try:
         return getpass.getuser()

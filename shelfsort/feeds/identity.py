@@ -7,10 +7,13 @@ import pyarrow.compute as pc
 
 # A key must be on this share of a shop's rows, and a URL must tell this share of names apart.
 ENOUGH = 0.9
+PLAIN_PUNCTUATION = str.maketrans("‘’“”‐–—", "''\"\"---")
 
 
 def fold(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFKC", text).casefold().split())
+    if not text.isascii():
+        text = unicodedata.normalize("NFKC", text).translate(PLAIN_PUNCTUATION)
+    return " ".join(text.casefold().split())
 
 
 def fold_column(column: pa.ChunkedArray) -> pa.Array:

@@ -46,7 +46,10 @@ class NameLoader:
         """Every name that has a category."""
         with self.run.database.transaction() as tx:
             table = tx.frame("categorised_names")
-        return self.load(table.astype(ASSIGNMENT).set_index("name_id"))
+        table = table.astype(ASSIGNMENT).set_index("name_id")
+        # A leader that came only with a withdrawn feed is gone.
+        table["follows"] = table["follows"].where(table["follows"].isin(table.index))
+        return self.load(table)
 
     def load(self, table: pd.DataFrame) -> Names:
         """`table` has a `name` column and is indexed by name id."""

@@ -31,12 +31,11 @@ def run_night(
 
 def finish_night(run: Run, reason: str = "nightly") -> Counts:
     """Everything after ingest. Imported late, so that a wrong path is refused at once."""
-    from shelfsort.stages import cluster
+    from shelfsort.stages.cluster import categorise
     from shelfsort.stages.publish import publish
     from shelfsort.stages.validate import validate
 
     with run.recording_failure():
-        for step in (validate, cluster.features, *cluster.CLUSTER_STAGES):
-            step(run)
-        cluster.combine_and_label(run)
+        validate(run)
+        categorise(run)
         return publish(run, reason) | report_feeds(run)

@@ -1,10 +1,11 @@
 """Make a run's work visible, as one release in one transaction."""
 
+import json
 import logging
 
 import pandas as pd
 
-from shelfsort.stages import cluster
+from shelfsort.stages.release import finish_release, new_release, revise_categories, switch_feeds
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store import blobs
 from shelfsort.store.database import Transaction
@@ -19,50 +20,47 @@ def publish(run: Run, reason: str = "nightly") -> Counts:
         with run.database.transaction() as tx:
             tx.lock("publish")
             tx.lock("validate")
-            names = cluster.unassigned_names(tx)
-            if names.empty or _proposal_covers(run, tx, names):
+            names = unassigned_names(tx)
+            if names.empty or (is_current(run, tx) and _drafted(run, tx).equals(names.index)):
                 return _release(run, tx, reason, with_proposal=not names.empty)
         log.info("Another run got in between: categorising again on top of its work.")
-        for step in (cluster.features, *cluster.CLUSTER_STAGES, cluster.combine_and_label):
-            step(run)
+        from shelfsort.stages.cluster import categorise
+
+        categorise(run)
+
+
+def unassigned_names(tx: Transaction) -> pd.DataFrame:
+    """The names that publishing now would bring in with no assignment."""
+    feeds = tx.rows("feeds_to_publish", published_before=False)[0]._asdict()
+    return tx.frame("unassigned_names", **feeds).set_index("name_id")
+
+
+def is_current(run: Run, tx: Transaction) -> bool:
+    """Whether categories and assignments are still as the run's proposal found them."""
+    return blobs.load_arrays(tx, run.key("base"))["release"] == tx.rows("live_model")[0].release_id
 
 
 def write_proposal(run: Run, tx: Transaction, release: int) -> Counts:
-    """Store what `cluster.propose` saved. Rows that would not change are left as they are."""
-    categories = blobs.load_frame(tx, run.key("categories"))
+    categories = blobs.load_frame(tx, run.key("categories")).to_json(orient="records")
     model = blobs.load_frame(tx, run.key("model")).to_dict("records")[0]
+    tx.run("add_model_version", release=release, **model)
     tx.run("create_proposed_assignments")
     tx.copy("proposed_assignment", blobs.load_frame(tx, run.key("assignments")))
-    tx.run("add_model_version", release=release, **model)
-    return {
-        "categories": tx.run(
-            "revise_categories", release=release, rows=categories.to_json(orient="records")
-        ),
-        "assignments": tx.run("revise_assignments", release=release),
-    }
+    return revise_categories(tx, release, json.loads(categories))
 
 
-def _proposal_covers(run: Run, tx: Transaction, names: pd.DataFrame) -> bool:
-    base = int(blobs.load_arrays(tx, run.key("base"))["release"])
-    drafted = blobs.load_frame(tx, run.key("names"))
-    return base == tx.rows("live_model")[0].release_id and drafted.index.equals(names.index)
+def _drafted(run: Run, tx: Transaction) -> pd.Index:
+    return blobs.load_frame(tx, run.key("names")).index
 
 
 def _release(run: Run, tx: Transaction, reason: str, with_proposal: bool) -> Counts:
-    added = tx.rows("feeds_to_publish")[0]
-    withdrawn = tx.rows("feeds_to_withdraw")[0]
-    counts: Counts = {"feeds": len(added.feeds), "withdrawn_feeds": len(withdrawn.feeds)}
-    if added.feeds or withdrawn.feeds:
-        counts["release"] = release = tx.value("new_release", run_id=run.run_id, reason=reason)
+    counts: Counts = {}
+    if tx.value("feeds_have_changed"):
+        counts["release"] = release = new_release(tx, reason, run.run_id)
         if with_proposal:
             counts |= write_proposal(run, tx, release)
-        tx.run("switch_feeds", release=release, added=added.feeds, withdrawn=withdrawn.feeds)
-        touched = tx.rows("feeds_beside", feeds=added.feeds + withdrawn.feeds)[0]
-        tx.run("revise_exclusions", release=release, withdrawn=withdrawn.feeds, **touched._asdict())
-        tx.run("extend_product_state", **added._asdict())
-        if withdrawn.feeds:
-            tx.run("rebuild_product_state", **withdrawn._asdict())
-        tx.run("analyse_grown")
+        counts |= switch_feeds(tx, release)
+        finish_release(tx, release)
     tx.run("prune_results")
     tx.run("finish_run", run_id=run.run_id, status="succeeded", error=None)
     return counts

@@ -85,7 +85,8 @@ class Run:
 
 def public_message(error: BaseException) -> str:
     """Readers see pub.run, and a library's message could hold anything."""
-    return str(error) if isinstance(error, ShelfsortError) else type(error).__name__
+    ours = [each for each in (error, error.__cause__) if isinstance(each, ShelfsortError)]
+    return str(ours[0]) if ours else type(error).__name__
 
 
 def stage(work: Callable[Concatenate[Run, P], Counts]) -> Callable[Concatenate[Run, P], Counts]:

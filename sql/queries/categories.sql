@@ -5,9 +5,6 @@ SELECT
     (SELECT coalesce(max(category_id), 0) + 1 FROM category) AS next_category_id
 FROM model_version;
 
--- name: live_labels
-SELECT label FROM category_version WHERE to_release IS NULL;
-
 -- name: unassigned_names
 SELECT
     n.name_id, n.name, min(seen.first_seen) AS first_seen,
@@ -47,8 +44,16 @@ WHERE name_id IN (
 );
 
 -- name: categorised_names
-SELECT name_id, name, category_id, source, confidence, is_outlier, mac_cluster, a2snmf_cluster
-FROM assignment JOIN name USING (name_id)
+SELECT
+    name_id, name, category_id, source, confidence, is_outlier, mac_cluster, a2snmf_cluster,
+    follows, brand, retailer_category
+FROM assignment
+JOIN name USING (name_id)
+LEFT JOIN (
+    SELECT name_id, min(brand) AS brand, min(retailer_category) AS retailer_category FROM listing
+    WHERE brand IS NOT NULL OR retailer_category IS NOT NULL
+    GROUP BY name_id
+) hints USING (name_id)
 WHERE to_release IS NULL AND category_id IS NOT NULL
 ORDER BY name_id;
 

@@ -4,7 +4,15 @@
 SELECT coalesce(array_agg(feed_id), '{}') AS feeds,
     min(observed_on) AS first_day, max(observed_on) AS last_day
 FROM wanted_feed w
-WHERE NOT EXISTS (SELECT FROM feed_validity WHERE feed_id = w.feed_id AND to_release IS NULL);
+WHERE NOT EXISTS (SELECT FROM feed_validity WHERE feed_id = w.feed_id AND to_release IS NULL)
+    AND (NOT :published_before OR feed_id IN (SELECT feed_id FROM feed_validity));
+
+-- name: feeds_have_changed
+SELECT EXISTS (
+    SELECT FROM wanted_feed w
+    FULL JOIN (SELECT feed_id FROM feed_validity WHERE to_release IS NULL) v USING (feed_id)
+    WHERE w.feed_id IS NULL OR v.feed_id IS NULL
+);
 
 -- name: feeds_to_withdraw
 SELECT coalesce(array_agg(feed_id), '{}') AS feeds,
@@ -90,6 +98,19 @@ FROM live_observation JOIN stale_product USING (product_id)
 GROUP BY product_id, listing_id
 ORDER BY product_id, max(observed_on) DESC, listing_id DESC;
 
+-- name: forget_unseen_names
+-- Names that came only with withdrawn feeds, as from a misread file, should shape nothing more.
+UPDATE assignment a SET to_release = :release
+WHERE to_release IS NULL AND from_release < :release AND source <> 'person'
+    AND name_id IN (
+        SELECT name_id FROM observation JOIN listing USING (listing_id)
+        WHERE feed_id = ANY(:feeds) AND observed_on BETWEEN :first_day AND :last_day
+    )
+    AND NOT EXISTS (
+        SELECT FROM listing l JOIN live_observation o USING (product_id, listing_id)
+        WHERE l.name_id = a.name_id
+    );
+
 -- name: add_model_version
 INSERT INTO model_version (release_id, encoder, lexical_weight)
 VALUES (:release, :encoder, :lexical_weight);
@@ -101,22 +122,26 @@ WHERE encoder <> :encoder AND :encoder <> (
 
 -- name: revise_categories
 CREATE TEMP TABLE proposed_category ON COMMIT DROP AS
-SELECT * FROM json_to_recordset(:rows) AS given (
-    category_id integer, label text, keywords text[], examples text[], parent_label text
+SELECT category_id, label, keywords, examples, parent_label, coalesce(is_named, false)
+FROM json_to_recordset(:rows) AS given (
+    category_id integer, label text, keywords text[], examples text[], parent_label text,
+    is_named boolean
 )
 EXCEPT
-SELECT category_id, label, keywords, examples, parent_label
+SELECT category_id, label, keywords, examples, parent_label, is_named
 FROM category_version WHERE to_release IS NULL;
 INSERT INTO category SELECT category_id FROM proposed_category ON CONFLICT DO NOTHING;
 UPDATE category_version SET to_release = :release
 WHERE to_release IS NULL AND category_id IN (SELECT category_id FROM proposed_category);
-INSERT INTO category_version (category_id, label, keywords, examples, parent_label, from_release)
+INSERT INTO category_version (
+    category_id, label, keywords, examples, parent_label, is_named, from_release
+)
 SELECT *, :release FROM proposed_category;
 
 -- name: create_proposed_assignments
 CREATE TEMP TABLE proposed_assignment (
     name_id integer, category_id integer, source text, confidence real, is_outlier boolean,
-    mac_cluster integer, a2snmf_cluster integer
+    mac_cluster integer, a2snmf_cluster integer, follows integer
 ) ON COMMIT DROP;
 
 -- name: revise_assignments
@@ -129,6 +154,7 @@ WHERE a.name_id = p.name_id AND a.to_release IS NULL
 UPDATE assignment SET to_release = :release
 WHERE to_release IS NULL AND name_id IN (SELECT name_id FROM proposed_assignment);
 INSERT INTO assignment (
-    name_id, category_id, source, confidence, is_outlier, mac_cluster, a2snmf_cluster, from_release
+    name_id, category_id, source, confidence, is_outlier, mac_cluster, a2snmf_cluster, follows,
+    from_release
 )
 SELECT *, :release FROM proposed_assignment;

@@ -41,3 +41,7 @@ SELECT a.*, c.label AS category_label, c.parent_label
 FROM assignment a
 LEFT JOIN category_version c ON c.category_id = a.category_id AND c.to_release IS NULL
 WHERE a.to_release IS NULL;
+
+CREATE OR REPLACE VIEW standing_decision AS
+SELECT * FROM decision d
+WHERE undoes IS NULL AND NOT EXISTS (SELECT FROM decision WHERE undoes = d.decision_id);

@@ -87,3 +87,10 @@ SELECT
     a.to_release
 FROM assignment a
 JOIN name n USING (name_id);
+
+CREATE OR REPLACE VIEW pub.category_history AS
+SELECT category_id, label, keywords, examples, parent_label, from_release, to_release
+FROM category_version;
+
+CREATE OR REPLACE VIEW pub.category_event AS
+SELECT release_id, category_id, event, other_category_id FROM category_event;

@@ -105,3 +105,10 @@ FROM run;
 
 CREATE OR REPLACE VIEW pub.release AS
 SELECT release_id, published_at, run_id, reason FROM release;
+
+CREATE OR REPLACE VIEW pub.decision AS
+SELECT
+    d.decision_id, d.release_id, d.kind, d.summary, d.decided_by, d.decided_at,
+    undo.decision_id AS undone_by
+FROM decision d
+LEFT JOIN decision undo ON undo.undoes = d.decision_id;

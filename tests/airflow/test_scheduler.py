@@ -4,6 +4,7 @@ import stat
 
 import psutil
 
+from tests.airflow.conftest import wait_for
 from tests.office import assert_refused, command
 
 EDGES = {
@@ -25,7 +26,7 @@ EDGES = {
 def test_the_graph_shows_the_method(airflow):
     assert airflow.api("GET", "/importErrors")["import_errors"] == []
     dags = {dag["dag_id"]: dag["is_paused"] for dag in airflow.api("GET", "/dags")["dags"]}
-    assert dags == {"shelfsort_nightly": False}
+    assert dags == {"shelfsort_nightly": False, "shelfsort_refit": False}
     tasks = airflow.api("GET", "/dags/shelfsort_nightly/tasks")["tasks"]
     assert {task["task_id"]: set(task["downstream_task_ids"]) for task in tasks} == EDGES
     assert all(task["retries"] and task["execution_timeout"] for task in tasks)
@@ -79,6 +80,22 @@ def test_a_backfill_makes_a_new_release_and_shows_a_held_feed(airflow):
     assert before.items() <= office.categories().items()
     path = f"/dags/shelfsort_nightly/dagRuns/{run['dag_run_id']}/taskInstances/report_feeds/logs/1"
     assert "Held: broken" in str(airflow.api("GET", path)["content"])
+
+
+def test_a_refit_waits_for_the_approval_operator(airflow):
+    office = airflow.office
+    release = office.one("SELECT max(release_id) FROM pub.release")
+    run_id = airflow.trigger("refit", preview=True)
+    path = f"/dags/shelfsort_refit/dagRuns/{run_id}"
+    (question,) = wait_for(lambda: airflow.api("GET", f"{path}/hitlDetails")["hitl_details"])
+    assert question["body"].startswith("The refit moves")
+    assert office.one("SELECT status FROM pub.run WHERE kind = 'refit'") == "awaiting approval"
+
+    answer = {"chosen_options": ["Approve"], "params_input": {}}
+    airflow.api("PATCH", f"{path}/taskInstances/approve/-1/hitlDetails", json=answer)
+    assert airflow.finished("refit", dag_run_id=run_id)["state"] == "success"
+    reason = office.one("SELECT reason FROM pub.release WHERE release_id > %s", release)
+    assert reason == "refit, approved by admin"
 
 
 def test_the_demo_refuses_a_home_with_real_feeds(airflow):

@@ -131,8 +131,8 @@ def test_two_first_runs_at_once_make_one_set_of_categories(office):
     slow = office.start_run()
     find_feeds(slow, [str(office.write("a.csv", [(name, "1.00") for name in MILKS + BREADS]))])
     ingest(slow, {})
-    for step in (validate, cluster.features, *cluster.CLUSTER_STAGES, cluster.combine_and_label):
-        step(slow)
+    validate(slow)
+    cluster.categorise(slow)
     office.load(MILKS + BREADS, shop="other")
     before = office.categories()
 

@@ -1,0 +1,86 @@
+"""Carry ids and labels from the live categories over to a new clustering of every name."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from clustering.auto import Arrays
+from shelfsort.categories.members import Names
+from shelfsort.categories.night import RESULTS, fill, follow
+
+EVENT_COLUMNS = ["event", "category_id", "other_category_id"]
+
+
+@dataclass(frozen=True)
+class Refit:
+    names: Names
+    parents: dict[int, int]
+    """The parent of each category that the clustering found, old or new."""
+    events: pd.DataFrame
+
+
+def surviving_ids(old: np.ndarray, found: np.ndarray) -> dict[int, int]:
+    """A category survives as the cluster that holds most of it and is mostly made of it."""
+    went_to, came_from = _majorities(old, found), _majorities(found, old)
+    return {cluster: id_ for cluster, id_ in came_from.items() if went_to.get(id_) == cluster}
+
+
+def carry_over(
+    known: Names, texts: list[str], fitted: Arrays, protected: Collection[int], first_id: int
+) -> Refit:
+    """`fitted` is the clustering of `texts`. Names that a person placed do not move, and
+    `protected` categories, which a person named, do not retire."""
+    before, table = known.table, known.table.copy()
+    rows = pd.Index(texts).get_indexer(table["cleaned"])
+    is_fitted = (rows >= 0) & table["follows"].isna().to_numpy()
+    old, clusters = before["category_id"].to_numpy(np.int64), fitted["labels"][rows]
+    survivors = surviving_ids(old[is_fitted], clusters[is_fitted])
+
+    is_placed = (before["source"] == "person").to_numpy()
+    kept_whole = {*protected, *old[is_placed]} - set(survivors.values())
+    is_free = ~is_placed & ~np.isin(old, list(kept_whole))
+    moving = is_fitted & is_free
+    # Names that all share one text with a pinned name must not be parted from it.
+    moving &= ~table["cleaned"].isin(table["cleaned"][~is_free]).to_numpy()
+
+    born = sorted(set(clusters[moving]) - set(survivors), key=lambda c: (fitted["parents"][c], c))
+    ids = survivors | {cluster: first_id + place for place, cluster in enumerate(born)}
+    numbered = pd.Series(fitted["labels"]).map(ids).fillna(0).to_numpy(np.int64)
+    fill(table, table.index[moving], fitted | {"labels": numbered}, rows[moving])
+    table.loc[moving, "source"] = "clustered"
+
+    # Names that came while the refit waited go where most of their category went.
+    late = is_free & ~is_fitted & table["follows"].isna().to_numpy()
+    went = table["category_id"][moving].groupby(old[moving]).agg(lambda ids: ids.mode()[0])
+    table.loc[late, "category_id"] = before["category_id"][late].map(lambda id_: went.get(id_, id_))
+    followers = table[is_free & table["follows"].notna()].copy()
+    follow(followers, table.drop(followers.index))
+    table.loc[followers.index, list(RESULTS)] = followers[list(RESULTS)]
+
+    new = table["category_id"].to_numpy(np.int64)
+    alive = set(new.tolist())
+    parents = {int(i): int(fitted["parents"][c]) for c, i in ids.items() if i in alive}
+    return Refit(replace(known, table=table), parents, events(old, new))
+
+
+def events(old: np.ndarray, new: np.ndarray) -> pd.DataFrame:
+    """Births and retirements, and the splits and merges behind them."""
+    went_to, came_from = _majorities(old, new), _majorities(new, old)
+    found: list[tuple[str, int, int | None]] = []
+    for id_ in np.setdiff1d(new, old).tolist():
+        found.append(("born", id_, None))
+        if id_ in came_from:
+            found.append(("split from", id_, came_from[id_]))
+    for id_ in np.setdiff1d(old, new).tolist():
+        if id_ in went_to and came_from.get(went_to[id_]) != id_:
+            found.append(("merged into", id_, went_to[id_]))
+        found.append(("retired", id_, None))
+    return pd.DataFrame(found, columns=EVENT_COLUMNS).astype({"other_category_id": "Int64"})
+
+
+def _majorities(groups: np.ndarray, values: np.ndarray) -> dict[int, int]:
+    """For each group, the value that more than half of it has, if any."""
+    shares = pd.Series(values).groupby(groups).value_counts(normalize=True)
+    return {int(group): int(value) for group, value in shares[shares > 0.5].index}

@@ -1,0 +1,69 @@
+"""People's decisions. They are only ever added: an undo is one more."""
+
+import json
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.stages.release import finish_release, new_release
+from shelfsort.stages.rollback import revert
+from shelfsort.store.database import Database, Row, Transaction
+
+
+@dataclass(frozen=True)
+class Decision:
+    decision_id: int
+    release: int
+    summary: str
+
+
+@contextmanager
+def deciding(database: Database) -> Iterator[Transaction]:
+    """A decision is published at once, so it takes its turn with the runs."""
+    with database.transaction() as tx:
+        tx.lock("publish")
+        yield tx
+
+
+def record(
+    tx: Transaction, kind: str, summary: str, who: str, undoes: int | None = None, **detail: Any
+) -> Decision:
+    """Log a decision and open its release. The caller applies it, then calls `finish_release`."""
+    release = new_release(tx, f"{summary} ({who})")
+    values = {"kind": kind, "summary": summary, "who": who, "detail": json.dumps(detail)}
+    return Decision(
+        tx.value("add_decision", release=release, undoes=undoes, **values), release, summary
+    )
+
+
+def undo(database: Database, decision_id: int | None, who: str) -> Decision:
+    """By default, this person's latest decision that still stands."""
+    with deciding(database) as tx:
+        found = tx.rows("standing_decision", decision_id=decision_id, who=who)
+        if not found:
+            which = (
+                f"Decision {decision_id} does not stand"
+                if decision_id
+                else f"{who} has no decision"
+            )
+            raise ShelfsortError(f"{which}, so there is nothing to undo; see pub.decision.")
+        undone = found[0]
+        decision = record(tx, "undo", f"undid: {undone.summary}", who, undoes=undone.decision_id)
+        UNDO.get(undone.kind, _nothing)(tx, undone, decision.release)
+        finish_release(tx, decision.release)
+    return decision
+
+
+def _revert_categories(tx: Transaction, undone: Row, release: int) -> None:
+    revert(tx, undone.release_id, release)
+
+
+def _nothing(tx: Transaction, undone: Row, release: int) -> None:
+    """For kinds whose effect `finish_release` derives from the decisions that stand."""
+
+
+UNDO: dict[str, Callable[[Transaction, Row, int], None]] = dict.fromkeys(
+    ["rename", "merge", "split", "move"], _revert_categories
+)

@@ -1,0 +1,146 @@
+"""Recluster every name, and publish the result if it is small enough or approved."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from clustering.auto import Arrays
+from shelfsort.categories.naming import describe_categories
+from shelfsort.categories.refit import Refit, carry_over
+from shelfsort.errors import ShelfsortError
+from shelfsort.stages import cluster, methods
+from shelfsort.stages.encoding import OFFLINE_KEY, NameLoader
+from shelfsort.stages.publish import is_current, write_proposal
+from shelfsort.stages.release import finish_release, new_release
+from shelfsort.stages.run import Counts, Run, stage
+from shelfsort.store import blobs
+
+SHOWN_CHANGES = 20
+KINDS = ("born", "split from", "merged into", "retired")
+
+
+@stage
+def refit_features(run: Run, fresh: bool = False) -> Counts:
+    """Unless `fresh`, the clustering starts from the live categories."""
+    with run.database.transaction() as tx:
+        if not tx.rows("live_categories"):
+            raise ShelfsortError("There are no categories to refit; load a feed first.")
+        if fresh:
+            tx.run("delete_blob", key=OFFLINE_KEY)
+    known = NameLoader(run).known()
+    leaders = known.where(known.table["follows"].isna())
+    previous = leaders.table["category_id"].to_numpy(np.int64)[leaders.distinct()[1]]
+    corpus = leaders.corpus(run.settings.seed)
+    methods.save_corpus(
+        run,
+        replace(
+            corpus,
+            n_clusters=run.settings.categories,
+            previous=None if fresh else np.unique(previous, return_inverse=True)[1],
+        ),
+    )
+    return {"names": len(known)}
+
+
+@stage
+def compare(run: Run) -> Counts:
+    """Propose the new categories, and say what publishing them would change."""
+    fitted = methods.combine(run)
+    return _propose(run, fitted) | methods.agreement(fitted)
+
+
+def needs_approval(run: Run, comparison: Counts) -> bool:
+    return comparison["moved_share"] > run.settings.max_refit_share
+
+
+def waiting_refit(run: Run) -> Run:
+    with run.database.transaction() as tx:
+        run_id = tx.value("waiting_run", kind="refit")
+    if run_id is None:
+        raise ShelfsortError("No refit awaits approval; `shelfsort refit` makes one.")
+    return replace(run, run_id=run_id)
+
+
+@stage
+def publish_refit(run: Run, approved_by: str | None = None) -> Counts:
+    """Nights and decisions that came while the refit waited are taken into it."""
+    while True:
+        with run.database.transaction() as tx:
+            tx.lock("publish")
+            if release := tx.value("release_of_run", run_id=run.run_id):
+                return {"release": release}
+            if tx.value("is_overtaken", run_id=run.run_id):
+                raise ShelfsortError(
+                    "A later refit has been published; run `shelfsort refit` again."
+                )
+            if is_current(run, tx):
+                reason = "refit" + (f", approved by {approved_by}" if approved_by else "")
+                release = new_release(tx, reason, run.run_id)
+                counts = write_proposal(run, tx, release)
+                events = blobs.load_frame(tx, run.key("events"))
+                tx.copy("category_event", events.assign(release_id=release))
+                finish_release(tx, release)
+                tx.run("finish_run", run_id=run.run_id, status="succeeded", error=None)
+                tx.run("lapse_waiting_runs", kind="refit")
+                return {"release": release} | counts
+        _propose(run, methods.combined(run))
+
+
+def close(run: Run) -> None:
+    """End a refit that nobody approved."""
+    with run.database.transaction() as tx:
+        is_published = tx.value("release_of_run", run_id=run.run_id)
+    if not is_published:
+        run.finish("not published")
+
+
+def _propose(run: Run, fitted: Arrays) -> Counts:
+    with run.database.transaction() as tx:
+        # Read first: if anything changes after this, the publisher will see that it has.
+        model = tx.rows("live_model")[0]
+        live = tx.frame("live_categories").set_index("category_id")
+        products = dict(tuple(row) for row in tx.rows("products_by_name"))
+        texts = blobs.load_frame(tx, run.key("corpus"))["texts"].tolist()
+    loader = NameLoader(run)
+    known = loader.known()
+    named = live.index[live["is_named"]]
+    refit = carry_over(known, texts, fitted, named, model.next_category_id)
+    described = describe_categories(
+        [refit.names], refit.parents, loader.encoder.encode, live["label"].to_dict()
+    )
+    described["is_named"] = described["category_id"].isin(named)
+    cluster.propose(run, refit.names, described, loader.version, float(fitted["lexical_weight"]))
+    with run.database.transaction() as tx:
+        blobs.save_frame(tx, run.key("events"), refit.events)
+        blobs.save_arrays(tx, run.key("base"), {"release": np.array(model.release_id)})
+
+    moves = pd.DataFrame(
+        {
+            "from": known.table["category_id"],
+            "to": refit.names.table["category_id"],
+            "products": known.table.index.map(lambda name_id: products.get(name_id, 0)),
+        }
+    )
+    labels = live["label"].to_dict() | described.set_index("category_id")["label"].to_dict()
+    return _comparison(moves, refit, labels)
+
+
+def _comparison(moves: pd.DataFrame, refit: Refit, labels: dict[int, str]) -> Counts:
+    moved = moves[moves["from"] != moves["to"]]
+    flows = moved.groupby(["from", "to"])["products"].sum().nlargest(SHOWN_CHANGES)
+    happened = refit.events["event"].value_counts()
+    return {
+        "categories": int(moves["to"].nunique()),
+        "moved_products": int(moved["products"].sum()),
+        "moved_share": round(float(moved["products"].sum() / max(moves["products"].sum(), 1)), 4),
+        **{kind.split()[0]: int(happened.get(kind, 0)) for kind in KINDS},
+        "largest_moves": [(labels[a], labels[b], int(n)) for (a, b), n in flows.items() if n],
+    }
+
+
+def headline(comparison: Counts) -> str:
+    return (
+        "The refit moves {moved_products:,} products ({moved_share:.1%}) and leaves {categories:,} "
+        "categories: {born} born ({split} by a split), {retired} retired ({merged} by a merge)."
+    ).format(**comparison)

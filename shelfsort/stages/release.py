@@ -1,0 +1,44 @@
+"""The parts of a release. Callers hold the "publish" lock, in one transaction."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+from shelfsort.stages.run import Counts
+from shelfsort.store.database import Transaction
+
+
+def new_release(tx: Transaction, reason: str, run_id: int | None = None) -> int:
+    return tx.value("new_release", run_id=run_id, reason=reason)
+
+
+def switch_feeds(tx: Transaction, release: int, published_before: bool = False) -> Counts:
+    """Make the wanted feeds the live ones, or only those that have been live before."""
+    added = tx.rows("feeds_to_publish", published_before=published_before)[0]
+    withdrawn = tx.rows("feeds_to_withdraw")[0]
+    tx.run("switch_feeds", release=release, added=added.feeds, withdrawn=withdrawn.feeds)
+    touched = tx.rows("feeds_beside", feeds=added.feeds + withdrawn.feeds)[0]
+    tx.run("revise_exclusions", release=release, withdrawn=withdrawn.feeds, **touched._asdict())
+    tx.run("extend_product_state", **added._asdict())
+    if published_before:
+        tx.run("propose_forgotten_names", **added._asdict())
+    if withdrawn.feeds:
+        tx.run("rebuild_product_state", **withdrawn._asdict())
+        tx.run("forget_unseen_names", release=release, **withdrawn._asdict())
+    return {"feeds": len(added.feeds), "withdrawn_feeds": len(withdrawn.feeds)}
+
+
+def revise_categories(tx: Transaction, release: int, categories: Sequence[Any]) -> Counts:
+    """Store these categories and the proposed assignments, where they differ from the live."""
+    return {
+        "categories": tx.run("revise_categories", release=release, rows=json.dumps(categories)),
+        "assignments": tx.run("revise_assignments", release=release),
+    }
+
+
+def finish_release(tx: Transaction, release: int) -> None:
+    """Bring all that follows from feeds and assignments up to date. Every release ends here."""
+    tx.run("retire_empty_categories", release=release)
+    tx.run("record_births_and_retirements", release=release)
+    tx.run("note_model_change", release=release)
+    tx.run("analyse_grown")

@@ -1,0 +1,39 @@
+"""Undo what one release did, by a new release. What later releases did stands."""
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.stages.release import finish_release, new_release, revise_categories, switch_feeds
+from shelfsort.store.database import Database, Transaction
+
+
+def roll_back(database: Database, release: int | None, who: str) -> tuple[int, int]:
+    """Return the release that was undone, by default the latest, and the new one."""
+    with database.transaction() as tx:
+        tx.lock("publish")
+        tx.lock("validate")
+        found = tx.rows("find_release", release=release)
+        if not found:
+            raise ShelfsortError(f"There is no release {release or 'yet'}; pub.release lists them.")
+        reverted = found[0].release_id
+        if decision := tx.value("decision_of_release", release=reverted):
+            raise ShelfsortError(
+                f"Release {reverted} is a person's decision; `shelfsort undo {decision}` takes "
+                "a decision back."
+            )
+        release = new_release(tx, f"release {reverted} rolled back by {who}")
+        # Its feeds are held rather than lost, and any that they superseded come back.
+        tx.run("revert_feed_verdicts", reverted=reverted, who=who)
+        if not revert(tx, reverted, release, with_feeds=True):
+            raise ShelfsortError(
+                f"Nothing of release {reverted} is still live, so nothing was undone."
+            )
+        finish_release(tx, release)
+    return reverted, release
+
+
+def revert(tx: Transaction, reverted: int, release: int, with_feeds: bool = False) -> bool:
+    """Restore the categories and assignments that a release replaced; say if there were any."""
+    tx.run("create_proposed_assignments")
+    changes = switch_feeds(tx, release, published_before=True) if with_feeds else {}
+    tx.run("propose_reverted_assignments", reverted=reverted)
+    categories = tx.value("reverted_categories", reverted=reverted)
+    return any((changes | revise_categories(tx, release, categories or [])).values())
