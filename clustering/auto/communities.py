@@ -48,49 +48,6 @@ def communities(
         node, labels = groups[node], renumber(labels[first])
 
 
-def partition(graph: sparse.csr_array, k: int, seed: int) -> np.ndarray:
-    """`k` communities, or one per node if there are fewer nodes."""
-    n = graph.shape[0]
-    if k >= n:
-        return np.arange(n)
-    rng = np.random.default_rng(seed)
-    volume = graph.sum(axis=1).astype(float) + 1e-6
-    resolution, best = k / 20, np.arange(n)
-    for _ in range(8):
-        labels = communities(graph, volume, resolution, rng)
-        found = labels.max() + 1
-        if k <= found <= best.max():
-            best = labels
-        if k <= found <= 1.1 * k + 1:
-            break
-        resolution *= np.clip((1.04 * k / found) ** 1.5, 0.2, 5)
-    return merge_down(graph, volume, best, k)
-
-
-def merge_down(
-    graph: sparse.csr_array, volume: np.ndarray, labels: np.ndarray, k: int
-) -> np.ndarray:
-    """Join the communities that are most strongly tied for their volumes until `k` are left."""
-    while (count := labels.max() + 1) > k:
-        sizes = np.bincount(labels, volume)
-        ties = sparse.triu(contract(graph, labels), 1, format="coo")
-        order = np.argsort(-ties.data / (sizes[ties.row] * sizes[ties.col]), kind="stable")
-        smallest = np.argsort(sizes, kind="stable")
-        pairs = (
-            zip(ties.row[order], ties.col[order], strict=True)
-            if ties.nnz
-            else zip(smallest[::2], smallest[1::2], strict=False)
-        )
-        into, taken, left = np.arange(count), np.zeros(count, bool), max(1, (count - k) // 4)
-        for a, b in pairs:
-            if not (taken[a] or taken[b]):
-                into[b], taken[a], taken[b], left = a, True, True, left - 1
-                if not left:
-                    break
-        labels = renumber(into)[labels]
-    return labels
-
-
 @numba.njit(cache=True, nogil=True)
 def _move(
     starts: np.ndarray,

@@ -4,64 +4,81 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
-from clustering.a2snmf import factorise, normalise, reassign, vector_affinity
-from clustering.a2snmf.reassignment import agreement
-from clustering.auto.communities import contract, membership, partition, renumber
+from clustering import mac as mac_stages
+from clustering.a2snmf import factorise, normalise, reassign
+from clustering.auto import meaning
+from clustering.auto.combination import combine
+from clustering.auto.communities import membership, renumber
 from clustering.auto.corpus import Arrays, Corpus
-from clustering.counts import default_cluster_count
-from clustering.mac import angles, spectral
-from clustering.mac.features import vectorise
-from clustering.mac.subspaces import find_subspaces
+from clustering.auto.partition import cluster_count, neighbour_count, partition, rank_graph
+from clustering.auto.words import Words, coherence, emphasis, lexical_vectors
+from clustering.neighbours import nearest
+
+_BLOCK_SIZE = 8
 
 
 def features(corpus: Corpus, done: Arrays) -> Arrays:
-    n = len(corpus.texts)
-    count = corpus.n_clusters or round(default_cluster_count(n) * corpus.granularity)
-    return {"words": vectorise(corpus.texts), "count": np.array(np.clip(count, 1, n))}
+    """Both views of the texts, with brands and other background words toned down."""
+    words = Words.of(corpus.texts)
+    vectors = meaning.centre(np.asarray(corpus.vectors, np.float32))
+    trust = meaning.familiarity(vectors, corpus.kinds)
+    coherent = coherence(words, meaning.towards_kinds(vectors, corpus.kinds, 1))
+    in_brand = words.in_brand(corpus.brands)
+    unwanted = np.maximum(meaning.background(words, coherent)[words.word], in_brand)
+    vectors = meaning.towards_kinds(vectors, corpus.kinds, trust / 2)
+    weights = emphasis(words, coherent, trust) * np.where(in_brand, 0.3, 1)
+    return {
+        "words": lexical_vectors(words, weights),
+        "meaning": meaning.without(vectors, words, unwanted).astype(np.float16),
+        "familiarity": np.array(trust),
+    }
 
 
 def subspaces(corpus: Corpus, done: Arrays) -> Arrays:
-    return {"subspace": find_subspaces(done["words"])}
+    """Groups of texts whose words are linearly dependent."""
+    return {"subspace": mac_stages.find_subspaces(done["words"], _BLOCK_SIZE)}
 
 
 def dissimilarities(corpus: Corpus, done: Arrays) -> Arrays:
-    return {"dissimilarity": angles.dissimilarities(done["words"], done["subspace"])}
+    """From each subspace to its nearest others, by principal angles."""
+    count = neighbour_count(len(corpus.texts))
+    return {"dissimilarity": mac_stages.dissimilarities(done["words"], done["subspace"], count)}
 
 
 def mac(corpus: Corpus, done: Arrays) -> Arrays:
-    graph = spectral.affinity(done["dissimilarity"])
-    members = membership(done["subspace"])
-    labels = partition(graph, int(done["count"]), corpus.seed)[done["subspace"]]
-    return {"mac_labels": labels, "lexical": sparse.csr_array(members @ graph @ members.T)}
+    """MAC's own clusters, and its graph spread from the subspaces over their texts."""
+    closeness = done["dissimilarity"].copy()
+    closeness.data = 1 - closeness.data
+    graph = rank_graph(closeness)
+    labels = mac_stages.spectral_clustering(graph, cluster_count(graph, corpus), corpus.seed)
+    sizes = np.bincount(done["subspace"])
+    spread = membership(done["subspace"]) @ sparse.diags_array(sizes**-0.5, dtype=np.float32)
+    inner = sparse.diags_array(sizes > 1, dtype=np.float32)
+    lexical = sparse.csr_array(spread @ (graph + inner) @ spread.T)
+    return {"mac_labels": labels[done["subspace"]], "lexical": lexical}
 
 
 def affinities(corpus: Corpus, done: Arrays) -> Arrays:
-    return {"semantic": vector_affinity(corpus.vectors, seed=corpus.seed)}
+    """The graph of the texts that are nearest in meaning."""
+    n = len(corpus.texts)
+    vectors = normalize(done["meaning"].astype(np.float32))
+    rows, cosines = nearest(vectors, neighbour_count(n), seed=corpus.seed)
+    entries = 2 + cosines.ravel(), rows.ravel(), np.arange(n + 1) * rows.shape[1]
+    return {"semantic": rank_graph(sparse.csr_array(entries, (n, n)))}
 
 
 def a2snmf(corpus: Corpus, done: Arrays) -> Arrays:
+    """A²SNMF's own clusters, and the texts that it sets aside as fitting none."""
     graph = done["semantic"]
-    fit = factorise(normalise(graph), partition(graph, int(done["count"]), corpus.seed))
+    start = partition(graph, cluster_count(graph, corpus), corpus.seed, runs=0)
+    fit = factorise(normalise(graph), start)
     return {
         "a2snmf_labels": renumber(reassign(graph, fit.memberships)[0]),
         "pseudo_outliers": fit.outliers,
         "loss_curve": fit.loss_curve,
-    }
-
-
-def combine(corpus: Corpus, done: Arrays) -> Arrays:
-    graph = 0.6 * normalise(done["semantic"]) + 0.4 * normalise(done["lexical"])
-    labels = partition(graph, int(done["count"]), corpus.seed)
-    confidence = agreement(graph, labels, labels)
-    return {
-        "labels": labels,
-        "confidence": confidence,
-        "is_outlier": confidence < 0.4,
-        "parents": partition(
-            contract(graph, labels), round((labels.max() + 1) ** 0.5), corpus.seed
-        ),
-        "lexical_weight": np.array(0.4),
+        "noise": fit.noise,
     }
 
 

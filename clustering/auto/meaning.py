@@ -1,0 +1,85 @@
+"""The semantic view: the encoder's vectors, turned towards the kind of product."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from clustering.auto.words import Words
+
+_DIMENSIONS = 192
+_RIDGE = 3.0
+_SAMPLE = 5_000
+
+
+def centre(vectors: np.ndarray) -> np.ndarray:
+    """Unit rows without what all of them share. A handful of rows says little about that."""
+    return normalize(vectors - vectors.sum(axis=0) / (len(vectors) + 10), copy=False)
+
+
+def sample(rows: np.ndarray) -> np.ndarray:
+    return rows[:: len(rows) // _SAMPLE + 1]
+
+
+def familiarity(vectors: np.ndarray, kinds: np.ndarray | None) -> float:
+    """0 to 1: how well the encoder recognises kinds of product in these centred vectors.
+
+    The mean cosine to the nearest kind is about 0.45 in a language it knows, and 0.3 in others.
+    """
+    if kinds is None:
+        return 0.5
+    nearest_kind = (sample(vectors) @ centre(kinds).T).max(axis=1).mean()
+    return float(np.clip((nearest_kind - 0.3) / 0.11, 0, 1))
+
+
+def towards_kinds(vectors: np.ndarray, kinds: np.ndarray | None, share: float) -> np.ndarray:
+    """Shorter unit vectors, with `share` of their variance given to their likeness to each kind."""
+    rows = sample(vectors).astype(np.float64)
+    width = rows.shape[1]
+    stretch = np.eye(width)
+    if kinds is not None:
+        yardsticks = centre(kinds).astype(np.float64).T
+        likeness = np.square(rows @ yardsticks).sum(axis=1).mean() + 1e-9
+        stretch = (1 - share) * stretch + share / likeness * yardsticks @ yardsticks.T
+        stretch = np.linalg.cholesky(stretch + 1e-6 * np.eye(width))
+    rows = rows @ stretch
+    axes = np.linalg.eigh(rows.T @ rows)[1][:, -_DIMENSIONS:]
+    return normalize(vectors @ (stretch @ axes).astype(np.float32), copy=False)
+
+
+def background(words: Words, coherent: np.ndarray) -> np.ndarray:
+    """0 to 1 per word: 1 if it goes with all kinds of product, like "organic" or an own brand."""
+    counts = words.counts
+    typical = coherent[words.word][counts[words.word] >= 3]
+    if not len(typical):
+        return np.zeros(len(counts))
+    return (2 - coherent / (0.375 * np.median(typical))).clip(0, 1) * (counts >= 8)
+
+
+def without(vectors: np.ndarray, words: Words, unwanted: np.ndarray) -> np.ndarray:
+    """Take the share `unwanted` of each use of a word out of its text's vector.
+
+    A ridge regression of the vectors on the words gives each word's part, so nothing is encoded again.
+    """
+    shared = np.flatnonzero(words.counts > 1)
+    parts = _ridge(words.matrix()[:, shared], vectors)
+    return centre(vectors - words.matrix(unwanted)[:, shared] @ parts)
+
+
+def _ridge(design: sparse.csr_array, targets: np.ndarray) -> np.ndarray:
+    """A few steps of preconditioned conjugate gradients, for all columns at once."""
+    gram = (
+        design.T @ design + _RIDGE * sparse.eye_array(design.shape[1], dtype=np.float32)
+    ).tocsr()
+    diagonal = gram.diagonal()[:, None]
+    residual = design.T @ targets
+    solution, direction, last = np.zeros_like(residual), np.zeros_like(residual), 1.0
+    for _ in range(8):
+        scaled = residual / diagonal
+        size = (residual * scaled).sum(axis=0) + 1e-20
+        direction = scaled + size / last * direction
+        image = gram @ direction
+        step = size / ((direction * image).sum(axis=0) + 1e-12)
+        solution += step * direction
+        residual -= step * image
+        last = size
+    return solution
