@@ -1,12 +1,12 @@
 """MAC's quality, speed and growth. `python -m benchmarks.mac [PART...]` runs the named parts."""
 
-import resource
 import sys
 import time
 import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -125,6 +125,11 @@ def speed() -> None:
     show("MAC's speed on amazon, from raw names", table)
 
 
+def _peak_bytes() -> int:
+    """`getrusage` would carry over the parent's peak."""
+    return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
+
+
 def _measure(names: list[str], count: int) -> dict[str, float]:
     MAC(5, random_state=0).fit(names[:3_000])  # Loads or compiles the kernels.
     start, cpu = time.perf_counter(), time.process_time()
@@ -132,7 +137,7 @@ def _measure(names: list[str], count: int) -> dict[str, float]:
     return {
         "seconds": time.perf_counter() - start,
         "CPU seconds": time.process_time() - cpu,
-        "peak GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9,
+        "peak GB": _peak_bytes() / 1e9,
     }
 
 

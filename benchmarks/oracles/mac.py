@@ -18,7 +18,7 @@ def rref(matrix: np.ndarray, tolerance: float = 1e-9) -> np.ndarray:
         candidates = abs(R[rank:, column])
         if not (candidates > tolerance).any():
             continue
-        best = rank + candidates.argmax()
+        best = rank + int(candidates.argmax())
         R[[rank, best]] = R[[best, rank]]
         R[rank] = R[rank] / R[rank, column]
         for row in np.flatnonzero(R[:, column]):

@@ -102,14 +102,16 @@ def _correct_wide_pairs(
 ) -> None:
     """Two lines need only their cosine. The other pairs get one batched SVD per shape."""
     widths = np.diff(starts)
+    # `row_dots` is quickest when its left rows are the long ones and seldom change.
+    left, right = np.where(widths[left] >= widths[right], (left, right), (right, left))
     radix = widths.max(initial=0) + 1
-    wide = np.flatnonzero(widths[left] * widths[right] > 1)
+    wide = np.flatnonzero(widths[left] > 1)
     shapes = widths[left[wide]] * radix + widths[right[wide]]
     for shape in np.unique(shapes):
         pairs, (a, b) = wide[shapes == shape], divmod(shape, radix)
-        ours = starts[left[pairs], None, None] + np.arange(a)[:, None]
-        theirs = starts[right[pairs], None, None] + np.arange(b)
-        closeness[pairs] = _cosines(row_dots(bases, ours, theirs)).sum(axis=1) / max(a, b)
+        ours = starts[left[pairs], None] + np.arange(a)[:, None, None]
+        theirs = starts[right[pairs], None] + np.arange(b)
+        closeness[pairs] = _cosines(row_dots(bases, ours, theirs).swapaxes(0, 1)).sum(axis=1) / a
 
 
 def _cosines(products: np.ndarray) -> np.ndarray:

@@ -34,7 +34,7 @@ class MAC(ClusterMixin, BaseEstimator):
     block_size : the most names in one echelon form; None is the poster's form.
     variance : the share of a subspace's sum of squares that its basis keeps.
     n_neighbours : how many nearest subspaces each one is linked to; None is the poster's form.
-    balance : how firmly one huge cluster is discouraged; 0 is the poster's form.
+    balance : how firmly the last moves even out the sizes; 0, the poster's form, skips them.
     random_state : seeds k-means, the only random step.
 
     Attributes

@@ -43,9 +43,9 @@ def spectral_clustering(
 ) -> np.ndarray:
     """Labels from 0 for the nodes of a symmetric graph, in at most `n_clusters` clusters.
 
-    This is Ng-Jordan-Weiss, on a coarsened graph when there are many nodes. It tends to peel off
-    tight little groups and leave one huge cluster, so nodes then move to raise the modularity at
-    resolution `balance * n_clusters`, or 1 if that is more. `balance=0` skips the moves.
+    This is Ng-Jordan-Weiss, on a coarsened graph when there are many nodes. Single nodes then
+    move to raise the modularity, which mends the coarse boundaries. Its resolution is
+    `balance * n_clusters`, or 1 if that is more. `balance=0` skips the moves.
     """
     graph = as_rows(graph)
     n = graph.shape[0]
