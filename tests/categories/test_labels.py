@@ -164,6 +164,14 @@ def test_a_label_in_use_gives_way_to_a_meaningful_one():
     assert labels(milk, BREAD, taken=["MILK"])[0] == "Organic milk"
 
 
+def test_a_negation_stays_with_its_word():
+    english = branded("Alcohol Free Beer", "Alcohol Free Pale Beer")
+    assert labels(english, BREAD, taken=["Beer"])[0] == "Alcohol free beer"
+    spanish = [f"Cerveza {kind} sin alcohol Borvo" for kind in ("rubia", "tostada", "con limón")]
+    assert labels(spanish, taken=["Cerveza"]) == ["Cerveza (sin alcohol)"]
+    assert labels(branded("Squash No Added Sugar", "Lime Squash No Added Sugar")) == ["Squash"]
+
+
 def test_the_same_list_in_another_order_counts_as_in_use():
     hair = branded("Shampoo", "Mint Shampoo", "Conditioner")
     assert labels(hair) == ["Shampoo and conditioner"]

@@ -58,7 +58,7 @@ def describe(
         label = next(label for label in options if _key(label) not in used)
         used.add(_key(label))
         spelt = list(dict.fromkeys(map(group.spell, keywords)))
-        found[number] = Description(label, spelt, _examples(group, own))
+        found[number] = Description(label, spelt, _examples(group, cover, own))
     return dict(sorted(found.items()))
 
 
@@ -97,13 +97,14 @@ def _keywords(group: Group) -> list[Phrase]:
     return keywords
 
 
-def _examples(group: Group, vectors: np.ndarray | None) -> list[str]:
+def _examples(group: Group, cover: list[Phrase], vectors: np.ndarray | None) -> list[str]:
     """Typical names, each unlike those before it."""
     words = [{name.words[at] for at in name.order} for name in group.names]
     typical = np.array([sum(group.counts[w] for w in own) / (len(own) + 2) for own in words])
     if vectors is not None:
         typical = vectors @ vectors.mean(axis=0)
     score = typical.argsort(kind="stable").argsort() / len(words)
+    score += [0.4 * any(name in phrase.places for phrase in cover) for name in group.names]
     overlap = np.zeros(len(words))
     examples: dict[str, None] = {}
     for _ in range(min(_EXAMPLES, len(words))):

@@ -10,14 +10,14 @@ FILLER = """flavour flavours flavoured flavor flavors flavored flv scent scented
     sachet sachets refill refills case size each per piece pieces pc pcs count approx typically
     serves original classic premium regular assorted variety selection collection new extra ultra
     super plus value special deluxe finest best essential essentials edition brand free no added
-    all large medium small mini jumbo"""
+    all large medium small mini jumbo sq ft"""
 
 # Nouns that name a form, and so say little without a modifier
 _FORMS = frozenset(
     _listed(
-        """bag ball bar beverage capsule chip cream cube drink food formula gel kit liquid mix pad
-        paper paste pod powder remover roll set slice spray stick tablet tissue towel treat wash
-        wipe wrap"""
+        """bag ball bar beverage capsule chip chunk cream cube drink fillet food formula gel halve
+        kit liquid mix pad paper paste pod powder remover roll set slice spray stick tablet tissue
+        towel treat wash wipe wrap"""
     )
 )
 _ADJECTIVES = frozenset(

@@ -46,7 +46,7 @@ class Corpus:
             best, left = 0.0, 1.0
             for place in name.order:
                 word = name.words[place]
-                if left * appeals[word] > best:
+                if left * appeals[word] > best and not name.denies(place):
                     best, name.head = left * appeals[word], word
                 left *= 0.8 * (1 - 0.8 * appeals[word])
 

@@ -54,6 +54,11 @@ ENGLISH = _language("last", " and ", " etc.", "and with in for of the on from to
                     filler=english.FILLER)  # fmt: skip
 BRIDGES = frozenset(["&", "of", "de", "di", "da", "do", "du"])
 """Function words inside a compound, as in "crema de manos"."""
+NEGATIONS = frozenset(
+    {"no", "non", "without", "zero", "low", "reduced", "added", "ohne", "zonder", "utan", "uden"}
+    | {"sin", "senza", "sans", "sem", "fără", "bez", "без", "χωρίς", "無", "无"}
+)
+"""Dropping one of these would turn a label into its opposite."""
 GERMAN = _language("last", " und ", " usw.", "und mit ohne für aus im in von der", "ßäöü",
                    "packung flasche dose beutel stück geschmack")  # fmt: skip
 _LANGUAGES = [

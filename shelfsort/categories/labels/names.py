@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from shelfsort.categories.labels import english
 from shelfsort.categories.labels.clauses import Clause, is_unspaced
-from shelfsort.categories.labels.languages import BRIDGES, ENGLISH, Language
+from shelfsort.categories.labels.languages import BRIDGES, ENGLISH, NEGATIONS, Language
 
 BREAK = ""
 """Stands before and after each clause in `Name.words`."""
@@ -34,7 +34,10 @@ class Name:
     def terms(self) -> dict[str, int]:
         """The place of each word that may name its kind. "In water" does not make tuna a water."""
         places = self.main + [at for at in self.asides if self.words[at] == self.head]
-        return {self.words[at]: at for at in reversed(places)}
+        return {self.words[at]: at for at in reversed(places) if not self.denies(at)}
+
+    def denies(self, place: int) -> bool:
+        return self.words[place - 1] in NEGATIONS or self.words[place + 1] == "free"
 
 
 def arrange(text: str, clauses: list[Clause], forms: Mapping[str, str], language: Language) -> Name:

@@ -10,7 +10,7 @@ from shelfsort.categories.labels import english
 from shelfsort.categories.labels.brands import ramp
 from shelfsort.categories.labels.clauses import is_unspaced
 from shelfsort.categories.labels.heads import Corpus
-from shelfsort.categories.labels.languages import BRIDGES, GERMAN
+from shelfsort.categories.labels.languages import BRIDGES, GERMAN, NEGATIONS
 from shelfsort.categories.labels.names import Name, is_content
 
 
@@ -111,8 +111,13 @@ class Group:
             rest = replace(
                 rest, places={n: at for n, at in rest.places.items() if n not in longer.places}
             )
-        needed = 0.4 if vague else 0.7
-        return kinds if sum(kind.size for kind in kinds) >= needed * alone.size else [whole]
+        needed = 0.4 if specific or is_unspaced(head) else 0.5 if vague else 0.7
+        if sum(kind.size for kind in kinds) < needed * alone.size:
+            return [whole]
+        if len(kinds) == 2 and set(kinds[0].words) < set(kinds[1].words):
+            # "Soya bean milk" adds nothing to "soya milk".
+            return [replace(kinds[0], places=kinds[0].places | kinds[1].places)]
+        return kinds
 
     def grow(self, phrase: Phrase, needed: float) -> Phrase:
         """Add the neighbouring words that most of the names share, or that an end is bound to."""
@@ -127,7 +132,7 @@ class Group:
             ):
                 break
             phrase, needed = longer, 0.85
-        return phrase
+        return _with_negation(phrase)
 
     def _completes(self, phrase: Phrase, longer: Phrase) -> bool:
         """Whether `phrase` cuts a compound in two, as "fat milk" does."""
@@ -176,6 +181,22 @@ class Group:
         if self.language is GERMAN and word not in GERMAN.links:
             return word.capitalize()
         return word
+
+
+def _with_negation(phrase: Phrase) -> Phrase:
+    """As "sin alcohol", "no added sugar" or "gluten free", if that is what most names say."""
+    options: defaultdict[tuple[str, ...], dict[Name, int]] = defaultdict(dict)
+    for name, start in phrase.places.items():
+        end = start + len(phrase.words)
+        end += name.words[end] == "free"
+        while name.words[start - 1] in NEGATIONS:
+            start -= 1
+        options[tuple(name.words[start:end])][name] = start
+    plain = len(options.pop(phrase.words, ()))
+    if 2 * plain > phrase.size or not options:
+        return phrase
+    best = max(options, key=lambda words: (len(options[words]), words))
+    return Phrase(phrase.head, best, options[best])
 
 
 def _says_little(word: str) -> bool:
