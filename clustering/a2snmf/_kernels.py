@@ -10,6 +10,8 @@ from numpy import ndarray as Array
 
 _compiled = numba.njit(cache=True, nogil=True, error_model="numpy")
 _ZERO = np.float32(0)
+_SMALLEST = np.float32(1e-15)  # Products of smaller numbers are subnormal, and slow.
+USUAL_WIDTH = 4
 
 
 @_compiled
@@ -53,40 +55,46 @@ def update_factor(
     debt: Array,
     alpha: float,
     pull: float,
-) -> None:
+) -> float:
     """Eq. 7 (pull = 0) or Eq. 9 (pull = μ2/2, anchor = C + Θ2/μ2), in place.
 
     The paper sweeps column by column. Rows do not interact, so this sweeps each row in turn, and
     skips the columns that no neighbour holds: they would stay at zero. The row keeps its
-    largest entries, and `debt` moves to their new slots with them.
+    largest entries, and `debt` moves to their new slots with them. Returns ⟨S - Z, DVᵀ⟩.
     """
     width = columns.shape[1]
     size = len(other_gram)
     n_clusters = size - width
-    target = np.zeros(size, np.float32)
-    row = np.zeros(size, np.float32)
-    owed = np.zeros(size, np.float32)
+    work = np.zeros((5, size), np.float32)
+    sums, linked, pulled, row, owed = work[0], work[1], work[2], work[3], work[4]
     held = np.empty(size, np.uint16)
+    overlap = 0.0
     for i in range(first, last):
-        for edge in range(indptr[i], indptr[i + 1]):
-            j, weight = indices[edge], clean[edge]
-            for slot in range(width):
-                target[other_columns[j, slot]] += weight * other_values[j, slot]
+        if width == USUAL_WIDTH:  # The same loop, which a constant length lets LLVM unroll.
+            for edge in range(indptr[i], indptr[i + 1]):
+                j, weight = indices[edge], clean[edge]
+                for slot in range(USUAL_WIDTH):
+                    sums[other_columns[j, slot]] += weight * other_values[j, slot]
+        else:
+            for edge in range(indptr[i], indptr[i + 1]):
+                j, weight = indices[edge], clean[edge]
+                for slot in range(width):
+                    sums[other_columns[j, slot]] += weight * other_values[j, slot]
         count = 0
         for slot in range(width):
-            target[other_columns[i, slot]] += alpha * other_values[i, slot]
+            pulled[other_columns[i, slot]] += alpha * other_values[i, slot]
             c = columns[i, slot]
             if c < n_clusters:
-                target[c] += pull * anchor[i, slot]
+                pulled[c] += pull * anchor[i, slot]
                 row[c], owed[c], held[count] = values[i, slot], debt[i, slot], c
                 count += 1
 
         for c in range(n_clusters):
-            rest = target[c]
-            if rest == 0 and row[c] == 0:
+            if (sums[c] == 0) & (pulled[c] == 0) & (row[c] == 0):
                 continue
-            new = row[c] == 0 and owed[c] == 0
-            target[c] = row[c] = 0
+            new = (row[c] == 0) & (owed[c] == 0)
+            rest, linked[c] = sums[c] + pulled[c], sums[c]
+            sums[c] = pulled[c] = row[c] = 0
             for m in range(count):
                 rest -= row[held[m]] * other_gram[held[m], c]
             if rest > 0:
@@ -96,15 +104,17 @@ def update_factor(
                     count += 1
 
         for slot in range(width):
-            best, most = n_clusters + slot, 1e-15  # Below this, float32 products crawl.
+            best, most = n_clusters + slot, _SMALLEST
             for m in range(count):
                 c = held[m]
                 if row[c] + abs(owed[c]) > most:
                     best, most = np.int64(c), row[c] + abs(owed[c])
             columns[i, slot], values[i, slot], debt[i, slot] = best, row[best], owed[best]
+            overlap += row[best] * linked[best]
             row[best] = owed[best] = 0
         for m in range(count):
             row[held[m]] = owed[held[m]] = 0
+    return overlap
 
 
 @_compiled
@@ -114,7 +124,7 @@ def update_edges(
     indptr: Array,
     indices: Array,
     affinity: Array,
-    clean: Array,
+    kept: Array,
     multiplier: Array,
     d_columns: Array,
     d_values: Array,
@@ -125,9 +135,9 @@ def update_edges(
     mu: float,
     printed: bool,
 ) -> float:
-    """Eq. 14, 16 and 17 on the edges, in place: `clean` is S - Z and `multiplier` is Θ1/μ1.
+    """Eq. 14, 16 and 17 on some edges, in place: `kept` is S - Z and `multiplier` is Θ1/μ1.
 
-    Returns the edges' part of the loss: ‖S - Z‖² - 2⟨S - Z, DVᵀ⟩ + λ1‖Z‖₁.
+    Returns ‖S - Z‖² - ‖S‖² + λ1‖Z‖₁, less twice the change in ⟨S - Z, DVᵀ⟩.
     """
     width = d_columns.shape[1]
     row = np.zeros(n_clusters + width, np.float32)
@@ -141,13 +151,12 @@ def update_edges(
             j, s, fitted = indices[edge], affinity[edge], _ZERO
             for slot in range(width):
                 fitted += row[v_columns[j, slot]] * v_values[j, slot]
-            g = max(clean[edge] + multiplier[edge], _ZERO)
+            g = max(kept[edge] + multiplier[edge], _ZERO)
             x = s - (fitted + fitted + mu * (g - multiplier[edge])) * share
             z = max((abs(x) if printed else x) - threshold, _ZERO)
-            kept = s - z
-            clean[edge] = kept
-            multiplier[edge] += kept - g
-            loss += kept * (kept - fitted - fitted) + penalty * z
+            loss += z * (z - s - s + penalty) - (s - z - kept[edge]) * (fitted + fitted)
+            kept[edge] = s - z
+            multiplier[edge] += s - z - g
         for slot in range(width):
             row[d_columns[i, slot]] = 0
     return loss

@@ -41,7 +41,7 @@ def factorise(
     alpha: float = 1.0,
     mu1: float = 1.0,
     mu2: float = 1.0,
-    max_memberships: int = 6,
+    max_memberships: int = _kernels.USUAL_WIDTH,
     max_iter: int = 30,
     tol: float = 1e-4,
     as_printed: bool = False,
@@ -58,70 +58,81 @@ def factorise(
     if not (alpha > 0 and mu1 > 0 and mu2 > 0 and max_memberships >= 1 and max_iter >= 1):
         raise ValueError("alpha, mu1, mu2, max_memberships and max_iter must be above 0.")
     graph = as_graph(graph)
-    state = _State(graph, np.asarray(start), max_memberships, alpha, mu1, mu2, as_printed)
-    unexplained = np.square(graph.data).sum(dtype=float)
+    columns, values, n_clusters = _first_factor(graph, np.asarray(start), max_memberships)
+    # With each cluster's rows together, a row's neighbours are mostly in the processor's cache.
+    order = np.argsort(columns[:, 0], kind="stable")
+    back = np.argsort(order)
+    weights = np.array([min(noise_penalty, 1e30), alpha, mu1, mu2], np.float32)
+    first = columns[order], values[order]
+    state = _State(graph[order][:, order], first, n_clusters, weights, as_printed)
+    total = np.square(graph.data).sum(dtype=float)
     losses: list[float] = []
     for done in range(max_iter):
-        state.update_v()
-        state.update_d()
         share = outlier_share if done >= min(_WARM_UP, max_iter - 1) else 0
-        loss = state.update_c(outlier_penalty, share)
-        losses.append(loss + state.update_noise(noise_penalty) + state.factor_loss())
-        if done > _WARM_UP and abs(losses[-1] - losses[-2]) < tol * abs(unexplained - losses[-1]):
+        state.update_v()
+        loss = total + state.update_d() + state.update_c(outlier_penalty, share)
+        losses.append(loss + state.update_noise())
+        if done > _WARM_UP and abs(losses[-1] - losses[-2]) < tol * abs(total - losses[-1]):
             break
-    noise = graph.copy()
-    noise.data = (graph.data - state.clean).clip(0)
-    noise.eliminate_zeros()
-    return Factorisation(state.memberships(), noise, np.array(losses))
+    return Factorisation(state.memberships()[back], state.noise()[back][:, back], np.array(losses))
 
 
 class _State:
-    """The variables of Eq. 5. C and `debt`, which is -Θ2/μ2, lie in the slots of D."""
+    """The variables of Eq. 5. Each update returns its terms of the loss.
+
+    C and `debt`, which is -Θ2/μ2, lie in the slots of D.
+    """
 
     def __init__(
         self,
         graph: sparse.csr_array,
-        start: np.ndarray,
-        width: int,
-        alpha: float,
-        mu1: float,
-        mu2: float,
+        first: tuple[np.ndarray, np.ndarray],
+        n_clusters: int,
+        weights: np.ndarray,
         as_printed: bool,
     ) -> None:
-        self.alpha, self.mu1, self.mu2 = np.float32(alpha), np.float32(mu1), np.float32(mu2)
-        self.as_printed = as_printed
-        columns, values, self.n_clusters = _first_factor(graph, start, width)
+        self.lambda1, self.alpha, self.mu1, self.mu2 = weights
+        self.n_clusters, self.as_printed = n_clusters, as_printed
+        columns, values = first
         self.n, width = columns.shape
-        self.d, self.v = (columns, values), (columns.copy(), values.copy())
+        self.d, self.v = first, (columns.copy(), values.copy())
         self.c, self.debt = values.copy(), np.zeros_like(values)
-        self.d_gram, self.v_gram = np.zeros((2, *[self.n_clusters + width] * 2), np.float32)
+        self.d_gram, self.v_gram = np.zeros((2, *[n_clusters + width] * 2), np.float32)
         _kernels.gram(*self.d, self.d_gram)
 
-        # G + Z = S with neither negative, so G, Z and Θ1 exist on the edges only.
+        graph.sort_indices()
         self.edges = graph.indptr.astype(np.uint64), graph.indices.astype(np.uint32)
-        self.affinity, self.clean = graph.data, graph.data.copy()
-        self.multiplier = np.zeros_like(graph.data)
-        numbered = np.arange(graph.nnz), graph.indices, graph.indptr
-        self.mirror = sparse.csr_array(numbered, graph.shape).T.tocsr().data
+        self.clean, self.clean_transposed = graph.data.copy(), graph.data.copy()
+        # DVᵀ is never negative, so Eq. 16 leaves Z and Θ1 at zero wherever S is at most λ1/2.
+        self.places = np.flatnonzero(graph.data > (0 if as_printed else self.lambda1 / 2))
+        starts, ends = np.searchsorted(self.places, graph.indptr), graph.indices[self.places]
+        self.strong = starts.astype(np.uint64), ends.astype(np.uint32)
+        self.mirrors = sparse.csr_array((self.places, ends, starts), graph.shape).T.tocsr().data
+        self.affinity, self.kept = graph.data[self.places], graph.data[self.places]
+        self.multiplier = np.zeros_like(self.kept)
 
     def update_v(self) -> None:
         """Eq. 7."""
         nothing = np.zeros_like(self.c)
-        given = *self.edges, self.clean.take(self.mirror), *self.d, self.d_gram
+        given = *self.edges, self.clean_transposed, *self.d, self.d_gram
         pull = nothing, nothing, self.alpha, np.float32(0)
         over_rows(_kernels.update_factor, self.n, *given, *self.v, *pull)
         _kernels.gram(*self.v, self.v_gram)
 
-    def update_d(self) -> None:
+    def update_d(self) -> float:
         """Eq. 9."""
         anchor = self.c + self.debt if self.as_printed else self.c - self.debt
         given = *self.edges, self.clean, *self.v, self.v_gram
         pull = anchor, self.debt, self.alpha, self.mu2 / 2
-        over_rows(_kernels.update_factor, self.n, *given, *self.d, *pull)
+        overlap = sum(over_rows(_kernels.update_factor, self.n, *given, *self.d, *pull))
         _kernels.gram(*self.d, self.d_gram)
+        product = np.einsum("ij,ij->", self.d_gram, self.v_gram, dtype=float)
+        squares = self.d_gram.trace(dtype=float) + self.v_gram.trace(dtype=float)
+        gap = squares - 2 * _kernels.inner(*self.d, *self.v)
+        return product - 2 * overlap + float(self.alpha) * gap
 
     def update_c(self, penalty: float | None, share: float) -> float:
-        """Eq. 12, and Θ2 of Eq. 17. Returns λ2‖C‖₂,₁."""
+        """Eq. 12, and Θ2 of Eq. 17."""
         wanted = self.d[1] + self.debt
         positive = wanted.clip(0)
         length = np.sqrt(np.einsum("ij,ij->i", positive, positive))
@@ -136,17 +147,19 @@ class _State:
         self.debt = wanted - self.c
         return float(threshold * self.mu2) * np.abs(length * kept).sum(dtype=float)
 
-    def update_noise(self, penalty: float) -> float:
-        """Eq. 14 and 16, and Θ1 of Eq. 17. Returns the edges' part of the loss."""
-        variables = *self.edges, self.affinity, self.clean, self.multiplier, *self.d, *self.v
-        settings = self.n_clusters, np.float32(min(penalty, 1e30)), self.mu1, self.as_printed
-        return sum(over_rows(_kernels.update_edges, self.n, *variables, *settings))
+    def update_noise(self) -> float:
+        """Eq. 14 and 16, and Θ1 of Eq. 17."""
+        variables = *self.strong, self.affinity, self.kept, self.multiplier, *self.d, *self.v
+        settings = self.n_clusters, self.lambda1, self.mu1, self.as_printed
+        loss = sum(over_rows(_kernels.update_edges, self.n, *variables, *settings))
+        self.clean[self.places] = self.clean_transposed[self.mirrors] = self.kept
+        return loss
 
-    def factor_loss(self) -> float:
-        """‖DVᵀ‖² + α‖D - V‖²."""
-        product = np.einsum("ij,ij->", self.d_gram, self.v_gram, dtype=float)
-        squares = self.d_gram.trace(dtype=float) + self.v_gram.trace(dtype=float)
-        return product + float(self.alpha) * (squares - 2 * _kernels.inner(*self.d, *self.v))
+    def noise(self) -> sparse.csr_array:
+        starts, ends = (part.astype(np.int64) for part in self.strong)
+        noise = sparse.csr_array((self.affinity - self.kept, ends, starts), (self.n, self.n))
+        noise.eliminate_zeros()
+        return noise
 
     def memberships(self) -> sparse.csr_array:
         held = self.c != 0

@@ -63,7 +63,7 @@ class A2SNMF(ClusterMixin, BaseEstimator):
         alpha: float = 1.0,
         mu1: float = 1.0,
         mu2: float = 1.0,
-        max_memberships: int = 6,
+        max_memberships: int = 4,
         max_iter: int = 30,
         tol: float = 1e-4,
         as_printed: bool = False,

@@ -1,0 +1,232 @@
+"""A²SNMF against its paper and its peers. Name parts to run only those, such as `speed`."""
+
+import sys
+import time
+from collections import Counter, defaultdict
+from collections.abc import Callable, Sequence
+from concurrent.futures import ProcessPoolExecutor
+from importlib.util import find_spec
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.cluster import KMeans
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
+
+from benchmarks.common import cached_vectors, load, scores, show
+from clustering.a2snmf import (
+    A2SNMF,
+    FineTunedBert,
+    bag_of_words,
+    factorise,
+    neighbour_graph,
+    normalise,
+    reassign,
+    start_partition,
+    vector_affinity,
+)
+from clustering.a2snmf.start import random_start
+from clustering.encoders import open_encoder
+from clustering.neighbours import nearest
+from clustering.text import clean
+
+SEEDS = range(3)
+MEASURES = ["accuracy", "NMI", "ARI"]
+SETS = ["trec", "snippets", "stackoverflow", "biomedical"]
+SMALL_BERT = "google/bert_uncased_L-2_H-128_A-2"
+TABLE_4 = {
+    "k-means": [(0.42, 0.34, 0.13), (0.25, 0.10, 0.01), (0.36, 0.45, 0.06), (0.21, 0.22, 0.03)],
+    "SymNMF": [(0.54, 0.38, 0.32), (0.76, 0.58, 0.59), (0.65, 0.56, 0.32), (0.39, 0.34, 0.22)],
+    "wmd": [(0.64, 0.47, 0.42), (0.81, 0.67, 0.67), (0.67, 0.58, 0.51), (0.45, 0.37, 0.27)],
+    "awe": [(0.63, 0.46, 0.41), (0.80, 0.67, 0.65), (0.68, 0.56, 0.51), (0.43, 0.36, 0.26)],
+    "bert": [(0.63, 0.44, 0.39), (0.78, 0.62, 0.60), (0.67, 0.57, 0.50), (0.45, 0.37, 0.28)],
+}
+SYMNMF: dict[str, Any] = {"noise_penalty": np.inf, "outlier_share": 0}
+
+
+class Cached:
+    """The default encoder, run once for each list of texts."""
+
+    def __init__(self) -> None:
+        self.encoder = open_encoder()
+
+    def encode(self, texts: Sequence[str]) -> np.ndarray:
+        return cached_vectors(self.encoder, texts)
+
+
+class Table:
+    """Accuracy / NMI / ARI on all rows, averaged over the runs of each method and set."""
+
+    def __init__(self) -> None:
+        self.runs: dict[str, dict[str, list]] = defaultdict(lambda: defaultdict(list))
+
+    def add(self, method: str, name: str, truth: Any, found: Any) -> None:
+        measured = scores(truth, found)
+        self.runs[method][name].append([measured[measure] for measure in MEASURES])
+
+    def show(self, title: str) -> None:
+        cells = {
+            method: {
+                name: "/".join(map("{:.3f}".format, np.mean(runs, axis=0)))
+                for name, runs in sets.items()
+            }
+            for method, sets in self.runs.items()
+        }
+        show(f"{title}: accuracy/NMI/ARI, mean of {len(SEEDS)} seeds", pd.DataFrame(cells).T)
+
+
+def _distinct(names: pd.Series) -> tuple[list[str], np.ndarray]:
+    cleaned = names.map(clean)
+    texts = sorted(set(cleaned) - {""})
+    return texts, pd.Index(texts).get_indexer(cleaned)
+
+
+def papers() -> None:
+    table, encoder = Table(), Cached()
+    for position, name in enumerate(SETS):
+        data = load(f"papers/{name}")
+        names, truth, count = data["name"], data["label"], data["label"].nunique()
+        texts, rows = _distinct(names)
+        encoders: dict[str, Any] = dict.fromkeys(["encoder", "wmd", "awe"], encoder)
+        if find_spec("transformers"):
+            encoders["bert"] = FineTunedBert(texts, SMALL_BERT)
+        features = {"TF-IDF": TfidfVectorizer().fit_transform(texts)}
+        features["encoder"] = encoder.encode(texts)
+        for seed in SEEDS:
+            for affinity, chosen in encoders.items():
+                model = A2SNMF(count, affinity, encoder=chosen, random_state=seed)
+                table.add(f"A²SNMF, {affinity}", name, truth, model.fit_predict(names))
+            for kind, points in features.items():
+                labels = KMeans(count, random_state=seed).fit_predict(points)
+                table.add(f"k-means, {kind}", name, truth, np.append(labels, -1)[rows])
+            model = A2SNMF(count, encoder=encoder, random_state=seed, **SYMNMF)
+            table.add("SymNMF, encoder", name, truth, model.fit_predict(names))
+        for method, published in TABLE_4.items():
+            table.runs[f"Table 4, {method}"][name].append(published[position])
+    table.show("A²SNMF with its defaults on the paper's sets")
+
+
+def ablation() -> None:
+    table, encoder = Table(), Cached()
+    for path in [f"papers/{name}" for name in SETS] + ["names/ecoicop_en", "names/mercadona"]:
+        data, name = load(path), path.split("/")[1]
+        truth, count = data["label"].to_numpy(), data["label"].nunique()
+        texts, rows = _distinct(data["name"])
+        vectors, bags = encoder.encode(texts), bag_of_words(texts)[0]
+        indices, cosines = nearest(vectors, 100 if count >= 20 else 20)
+        distances = (1 - cosines) / 2
+        graph = neighbour_graph(indices[:, :15], distances[:, :15])
+        plain = neighbour_graph(indices, distances, local_scaling=False)
+        paper = {"noise_penalty": 1, "outlier_penalty": 0.6 if count >= 20 else 0.8}
+        for seed in SEEDS:
+            start = start_partition(graph, count, vectors, seed)
+            found = {"The start alone": start}
+            variants = {"SymNMF": SYMNMF, "Noise term only": {"outlier_share": 0}}
+            variants |= {"Outlier term only": {"noise_penalty": np.inf}}
+            variants |= {"Both, rows of any length": {"max_memberships": count}, "Both": {}}
+            for method, settings in variants.items():
+                fit = factorise(normalise(graph), start, **settings)
+                found[method] = reassign(graph, fit.memberships, bags)[0]
+            found["Both, Eq. 24 alone"] = reassign(graph, fit.memberships, bags, np.inf)[0]
+            if name in SETS:
+                start = random_start(plain, count, seed)
+                for method, printed in (("Paper's form", False), ("As printed", True)):
+                    own = factorise(
+                        plain, start, max_memberships=count, as_printed=printed, **paper
+                    )
+                    found[method] = reassign(plain, own.memberships, bags, np.inf)[0]
+            for method, labels in found.items():
+                table.add(method, name, truth, np.append(labels, -1)[rows])
+            kept = np.append(~fit.outliers, False)[rows]
+            table.add(
+                "Both, pseudo-outliers not scored", name, truth[kept], found["Both"][rows[kept]]
+            )
+    table.show("What each part of A²SNMF adds, with the encoder")
+
+
+def trec() -> None:
+    """The paper's Table 3 gives 3.3 words a question, which implies a stop list that it omits."""
+    data, table, encoder = load("papers/trec"), Table(), Cached()
+    words = data["name"].map(clean).str.split()
+    frequency = Counter(word for text in words for word in set(text))
+    common = {word for word, count in frequency.items() if count >= 5}
+    asking = set("what which who whom whose where when why how many much name".split())  # noqa: SIM905
+    for step, kept in (("rare", common), ("rare and stop", common - (ENGLISH_STOP_WORDS - asking))):
+        texts = pd.Series([" ".join(word for word in text if word in kept) for text in words])
+        for affinity in ("encoder", "wmd", "awe"):
+            for seed in SEEDS:
+                labels = A2SNMF(6, affinity, encoder=encoder, random_state=seed).fit_predict(texts)
+                table.add(f"Without {step} words", affinity, data["label"], labels)
+    table.show("Trec after the paper's preprocessing")
+
+
+def _timed(job: Callable[..., Any], *arguments: Any, **keywords: Any) -> tuple[Any, float]:
+    start = time.perf_counter()
+    return job(*arguments, **keywords), time.perf_counter() - start
+
+
+def speed() -> None:
+    vectors = Cached().encode(_distinct(load("papers/stackoverflow")["name"])[0])
+    graph = normalise(vector_affinity(vectors, 100))
+    start = start_partition(graph, 20, vectors)
+    dense = factorise(graph, start).memberships.toarray()
+    iterations, products = [], []
+    for _ in range(5):
+        # The difference leaves out the checks and copies made once before the first iteration.
+        short, long = (_timed(factorise, graph, start, max_iter=n, tol=0)[1] for n in (1, 31))
+        iterations.append((long - short) / 30)
+        products.append(
+            np.median([_timed(lambda: (graph @ dense, graph @ dense))[1] for _ in range(9)])
+        )
+    times = {"An iteration": np.median(iterations), "Two products S @ D": np.median(products)}
+    table = pd.DataFrame({"ms": times}) * 1000
+    table["ratio"] = table["ms"] / table["ms"].iloc[1]
+    show(f"A²SNMF on StackOverflow, 100 neighbours, {graph.nnz:,} edges, float32", table)
+
+
+class _Ready:
+    def __init__(self, vectors: np.ndarray) -> None:
+        self.encode = lambda _: vectors
+
+
+def _measure(names: list[str]) -> dict[int, dict[str, float]]:
+    A2SNMF(5, random_state=0).fit(names[:200])  # Loads or compiles the kernels.
+    vectors, encoding = _timed(open_encoder().encode, _distinct(pd.Series(names))[0])
+    measured = {}
+    for count in (100, 1_000):
+        rest = _timed(A2SNMF(count, encoder=_Ready(vectors), random_state=0).fit, names)[1]
+        # getrusage would carry over the parent's peak.
+        peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
+        measured[count] = {
+            "seconds": encoding + rest,
+            "after encoding": rest,
+            "peak GB": peak / 1e9,
+        }
+    return measured
+
+
+def growth() -> None:
+    names = load("prices/uk_weekly")["name"].drop_duplicates().sample(100_000, random_state=0)
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as fresh:
+        small, large = (
+            pd.DataFrame(fresh.submit(_measure, sorted(names[:n])).result()).T
+            for n in (10_000, 100_000)
+        )
+    table = pd.concat({"10,000": small, "100,000": large, "growth": large / small})
+    show("A²SNMF's growth on distinct names of uk_weekly", table.rename_axis(["names", "clusters"]))
+
+
+PARTS = {part.__name__: part for part in (papers, ablation, trec, speed, growth)}
+
+
+def main(*parts: str) -> None:
+    if unknown := set(parts) - PARTS.keys():
+        sys.exit(f"There is no part {min(unknown)!r}; choose from {', '.join(PARTS)}.")
+    for name in parts or PARTS:
+        PARTS[name]()
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
