@@ -25,13 +25,15 @@ class Names:
 
     table: pd.DataFrame
     vectors: np.ndarray
+    kinds: np.ndarray
+    """The same encoder's vectors of `clustering.auto.KINDS`."""
 
     def __len__(self) -> int:
         return len(self.table)
 
     def where(self, chosen: "pd.Series | np.ndarray") -> "Names":
         mask = np.asarray(chosen, dtype=bool)
-        return self if mask.all() else Names(self.table[mask], self.vectors[mask])
+        return self if mask.all() else Names(self.table[mask], self.vectors[mask], self.kinds)
 
     def distinct(self) -> tuple[list[str], np.ndarray, np.ndarray]:
         """The sorted distinct texts, the first name with each, and each name's text."""
@@ -44,7 +46,8 @@ class Names:
             per_text(self.table[column], rows) if self.table[column].notna().any() else None
             for column in ("brand", "retailer_category")
         )
-        return Corpus(texts, self.vectors[first].astype(np.float32), brands, departments, seed=seed)
+        vectors = self.vectors[first].astype(np.float32)
+        return Corpus(texts, vectors, brands, departments, seed=seed, kinds=self.kinds)
 
     def catalogue(self, lexical_weight: float) -> Catalogue:
         texts, first, _ = self.distinct()

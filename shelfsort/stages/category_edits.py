@@ -98,7 +98,8 @@ def _free_label(tx: Transaction, label: str, own_id: int | None = None) -> str:
     for row in tx.rows("live_categories"):
         if row.label.casefold() == label.casefold() and row.category_id != own_id:
             raise ShelfsortError(
-                f"Category {row.category_id} is called '{row.label}'; choose another label, or merge the two."
+                f"Category {row.category_id} is called '{row.label}'; choose another label, "
+                "or merge the two."
             )
     return label
 

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from clustering.auto import KINDS
 from clustering.encoders import DEFAULT_MODEL, OFFLINE, Encoder, open_encoder
 from clustering.text import CLEANING_VERSION, clean
 from shelfsort.categories.members import ASSIGNMENT, Names
@@ -16,6 +17,9 @@ from shelfsort.store import blobs
 # Each chunk is committed, so that a retry goes on from where the last try ended.
 CHUNK_NAMES = 20_000
 OFFLINE_KEY = "encoder/offline"
+
+
+_KINDS_BY_ENCODER: dict[str, np.ndarray] = {}
 
 
 class NameLoader:
@@ -42,6 +46,12 @@ class NameLoader:
     def version(self) -> str:
         return f"{self.encoder.version}/{CLEANING_VERSION}"
 
+    @property
+    def kinds(self) -> np.ndarray:
+        if self.version not in _KINDS_BY_ENCODER:
+            _KINDS_BY_ENCODER[self.version] = self.encoder.encode(KINDS)
+        return _KINDS_BY_ENCODER[self.version]
+
     def known(self) -> Names:
         """Every name that has a category."""
         with self.run.database.transaction() as tx:
@@ -54,7 +64,7 @@ class NameLoader:
     def load(self, table: pd.DataFrame) -> Names:
         """`table` has a `name` column and is indexed by name id."""
         cleaned: list[str] = []
-        vectors = np.empty((len(table), self.encoder.encode(["a"]).shape[1]), np.float16)
+        vectors = np.empty((len(table), self.kinds.shape[1]), np.float16)
         with self.run.progress("encoding names", len(table)) as advance:
             for start in range(0, len(table), CHUNK_NAMES):
                 names = table["name"].iloc[start : start + CHUNK_NAMES]
@@ -68,7 +78,7 @@ class NameLoader:
                 cleaned += texts
                 flat = np.frombuffer(b"".join(packed), "<f2")
                 vectors[start : start + len(names)] = flat.reshape(len(names), -1)
-        return Names(table.assign(cleaned=pd.array(cleaned, "str")), vectors)
+        return Names(table.assign(cleaned=pd.array(cleaned, "str")), vectors, self.kinds)
 
     def _encode(self, names: pd.Series, advance: Callable[[int], None]) -> dict:
         cleaned = names.map(clean)

@@ -5,10 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log
 
-import numpy as np
 import pandas as pd
 
-from clustering.auto import Corpus, neighbours_of
+from clustering.auto import neighbours_of
 from clustering.text import tokens
 from shelfsort.stages.encoding import NameLoader
 from shelfsort.stages.lookup import find_name
@@ -53,8 +52,8 @@ def explain(run: Run, text: str) -> Explanation:
     is_other = (table["cleaned"] != own["cleaned"]).to_numpy()
     if is_other.any():
         others = known.where(is_other)
-        vector = known.vectors[table.index == name_id].astype(np.float32)
-        near = neighbours_of(others.catalogue(weight), Corpus([own["cleaned"]], vector), NEIGHBOURS)
+        query = known.where(table.index == name_id).corpus(run.settings.seed)
+        near = neighbours_of(others.catalogue(weight), query, NEIGHBOURS)
         shown = table[is_other].iloc[others.distinct()[1]]
         for view, key in (("meaning", "semantic"), ("spelling", "lexical")):
             found = zip(near[key][0], near[f"{key}_similarity"][0].tolist(), strict=True)

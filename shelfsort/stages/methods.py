@@ -85,6 +85,7 @@ def save_corpus(run: Run, corpus: "Corpus") -> None:
     arrays = {
         "vectors": corpus.vectors.astype(np.float16),
         "previous": corpus.previous,
+        "kinds": corpus.kinds,
         "n_clusters": np.array(corpus.n_clusters or 0),
     }
     with run.database.transaction() as tx:
@@ -106,6 +107,7 @@ def _step(run: Run, *steps: str) -> dict[str, Any]:
         **texts.to_dict("list"),
         vectors=arrays.pop("vectors").astype(np.float32),
         previous=arrays.get("previous"),
+        kinds=arrays.get("kinds"),
         n_clusters=int(arrays["n_clusters"]) or None,
         granularity=run.settings.granularity,
         seed=run.settings.seed,
