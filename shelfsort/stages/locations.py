@@ -2,6 +2,8 @@
 
 import glob
 import os
+import sys
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
@@ -25,15 +27,18 @@ def locate(location: str) -> Any:
     """A local Path, or Airflow's path for `s3://connection@bucket/key` and the like."""
     if "://" not in location:
         return Path(location).expanduser()
+    if "airflow" not in sys.modules:
+        # Outside a task, importing Airflow would send every library's chatter to stdout.
+        os.environ.setdefault("AIRFLOW__LOGGING__LOGGING_LEVEL", "ERROR")
     from airflow.sdk import ObjectStoragePath
 
-    path = ObjectStoragePath(location)
     try:
+        path = ObjectStoragePath(location)
         _ = path.fs
-    except ValueError as error:
+    except (ValueError, ImportError) as error:
         raise ShelfsortError(
-            f"Cannot open {path.protocol}:// addresses ({error}); install the Airflow provider "
-            "for that storage."
+            f"Cannot open {location.partition('://')[0]}:// addresses; check the address, and "
+            "install the Airflow provider for that storage."
         ) from error
     return path
 
@@ -41,7 +46,10 @@ def locate(location: str) -> Any:
 def stamp(path: Any) -> tuple[int, float]:
     """Size and modification time."""
     found = path.stat()
-    return found.st_size, float(found.st_mtime or 0)
+    modified = found.st_mtime or 0  # passed on as the storage gave it
+    return found.st_size, modified.timestamp() if isinstance(modified, datetime) else float(
+        modified
+    )
 
 
 def feed_files(folder: Any) -> list[Any]:

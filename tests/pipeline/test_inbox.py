@@ -73,4 +73,4 @@ def test_the_inbox_can_be_any_storage_that_airflow_has_a_path_for(office):
     office.configure(f'inbox = "file://{office.home}/bucket"')
     office("run")
     assert office.sql(DAYS) == [("aldi", "2025-01-01")]
-    assert "provider" in command("run", "s3://bucket/prices.csv").err
+    assert "provider" in command("run", "nosuchstore://bucket/prices.csv").err
