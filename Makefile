@@ -45,3 +45,8 @@ $(BIN)/uv:
 .venv/test-installed: tests/requirements.txt .venv/installed
 	$(INSTALL) -r tests/requirements.txt
 	touch $@
+
+# Secrets for docker-compose.yml.
+.env:
+	umask 077 && for name in POSTGRES_PASSWORD ADMIN_PASSWORD API_SECRET JWT_SECRET; do \
+		echo "$$name=$$($(PYTHON) -c 'import secrets; print(secrets.token_hex(32))')"; done > $@

@@ -21,7 +21,7 @@ def up(
     services = Services(LocalAirflow(settings))
     with console.progress("starting Airflow", None):
         session.database()
-        if "://" not in settings.inbox_location:
+        if settings.inbox is None:
             Path(settings.inbox_location).mkdir(parents=True, exist_ok=True)
         services.start()
     print(f"Airflow is running at {services.address}")

@@ -11,6 +11,7 @@ from typing import Any
 import pandas as pd
 import psutil
 
+from shelfsort.errors import ShelfsortError
 from shelfsort.stages.locations import expand, feed_files, locate, relative, stamp
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store import blobs
@@ -22,8 +23,10 @@ log = logging.getLogger(__name__)
 def find_feeds(run: Run, locations: Sequence[str] = ()) -> Counts:
     """The named files, or with none, the inbox's files that are new and finished."""
     inbox = locate(run.settings.inbox_location)
-    if isinstance(inbox, Path):
+    if run.settings.inbox is None:
         inbox.mkdir(parents=True, exist_ok=True)
+    elif isinstance(inbox, Path) and not locations and not inbox.is_dir():
+        raise ShelfsortError(f"The inbox {inbox} is not a folder; check the `inbox` setting.")
     if locations:
         paths = ready = [path for location in locations for path in expand(location)]
     else:
