@@ -18,7 +18,6 @@ from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 from benchmarks.common import cached_vectors, load, scores, show
 from clustering.a2snmf import (
     A2SNMF,
-    FineTunedBert,
     bag_of_words,
     factorise,
     neighbour_graph,
@@ -89,23 +88,29 @@ def papers() -> None:
         data = load(f"papers/{name}")
         names, truth, count = data["name"], data["label"], data["label"].nunique()
         texts, rows = _distinct(names)
-        encoders: dict[str, Any] = dict.fromkeys(["encoder", "wmd", "awe"], encoder)
+        runs: list[tuple[str, Any, int]] = [("encoder", encoder, seed) for seed in SEEDS]
+        runs += [("wmd", encoder, 0), ("awe", encoder, 0)]
         if find_spec("transformers"):
-            encoders["bert"] = FineTunedBert(texts, SMALL_BERT)
-        features = {"TF-IDF": TfidfVectorizer().fit_transform(texts)}
-        features["encoder"] = encoder.encode(texts)
+            runs.append(("bert", SMALL_BERT, 0))
+        for affinity, chosen, seed in runs:
+            model = A2SNMF(count, affinity, encoder=chosen, random_state=seed)
+            table.add(f"A²SNMF, {affinity}", name, truth, model.fit_predict(names))
+        vectors, words = encoder.encode(texts), TfidfVectorizer().fit_transform(texts)
+        graph = vector_affinity(vectors)
         for seed in SEEDS:
-            for affinity, chosen in encoders.items():
-                model = A2SNMF(count, affinity, encoder=chosen, random_state=seed)
-                table.add(f"A²SNMF, {affinity}", name, truth, model.fit_predict(names))
-            for kind, points in features.items():
-                labels = KMeans(count, random_state=seed).fit_predict(points)
-                table.add(f"k-means, {kind}", name, truth, np.append(labels, -1)[rows])
-            model = A2SNMF(count, encoder=encoder, random_state=seed, **SYMNMF)
-            table.add("SymNMF, encoder", name, truth, model.fit_predict(names))
+            fit = factorise(
+                normalise(graph), start_partition(graph, count, vectors, seed), **SYMNMF
+            )
+            found = {
+                "SymNMF, encoder": reassign(graph, fit.memberships)[0],
+                "k-means, encoder": KMeans(count, random_state=seed).fit_predict(vectors),
+                "k-means, TF-IDF": KMeans(count, random_state=seed).fit_predict(words),
+            }
+            for method, labels in found.items():
+                table.add(method, name, truth, np.append(labels, -1)[rows])
         for method, published in TABLE_4.items():
             table.runs[f"Table 4, {method}"][name].append(published[position])
-    table.show("A²SNMF with its defaults on the paper's sets")
+    table.show("A²SNMF with its defaults (wmd, awe and bert: seed 0 only)")
 
 
 def ablation() -> None:

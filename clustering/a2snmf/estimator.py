@@ -189,6 +189,8 @@ class A2SNMF(ClusterMixin, BaseEstimator):
             raise ValueError(f"The affinity {self.affinity!r} needs names, not vectors.")
         indices, distances = self._space.neighbours(self._k)
         self._scales = local_scales(distances)
+        if self._count(len(row_of)) == len(row_of):  # Each name is a cluster, so none is linked.
+            indices = indices[:, :0]
         return neighbour_graph(indices, distances, self.local_scaling), self._space.vectors, bags
 
     def _count(self, n: int) -> int:

@@ -106,6 +106,14 @@ def test_one_distinct_name_is_one_sure_cluster(affinity, names):
     assert model.predict(["tea"]).tolist() == [0]
 
 
+@pytest.mark.parametrize("n_clusters", [3, 50])
+def test_with_clusters_to_spare_each_name_has_its_own(n_clusters):
+    model = A2SNMF(n_clusters).fit(["bread", "milk", "soap"])
+    assert model.labels_.tolist() == [0, 1, 2]
+    assert not model.outliers_.any()
+    assert model.predict(["oat milk"]).tolist() == [1]
+
+
 @settings(max_examples=25)
 @given(
     st.lists(st.text("ab 米茶दूध&'1", max_size=6), max_size=12),
