@@ -8,6 +8,7 @@ from importlib.metadata import version
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.decomposition import TruncatedSVD
 from sklearn.feature_extraction.text import TfidfVectorizer
@@ -22,11 +23,12 @@ Results = dict[str, np.ndarray]
 
 
 def peer_labels(names: Sequence[str], encoder: Encoder, k: int, seed: int) -> Results:
-    """Each peer's cluster for each name."""
+    """Each peer's cluster for each name. They get each name once: copies would break UMAP."""
+    rows, distinct = pd.factorize(pd.Series(names))
     found: Results = {}
     for peers in (_k_means, _leidens, _bertopic):
-        found |= _cached(peers, names, encoder, k, seed)
-    return found
+        found |= _cached(peers, distinct.tolist(), encoder, k, seed)
+    return {peer: labels[rows] for peer, labels in found.items()}
 
 
 def _cached(
@@ -60,7 +62,7 @@ def _k_means(names: Sequence[str], encoder: Encoder, k: int, seed: int) -> Resul
 
 def _leidens(names: Sequence[str], encoder: Encoder, k: int, seed: int) -> Results:
     letters = ["".join(c for c in name if not c.isdigit()) for name in names]
-    grams = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 4), min_df=2, sublinear_tf=True)
+    grams = TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 4), min_df=2, sublinear_tf=True)
     reduced = TruncatedSVD(256, n_iter=3, random_state=seed).fit_transform(
         grams.fit_transform(letters).astype(np.float32)
     )

@@ -1,10 +1,11 @@
 """The last step: one set of categories from both methods' graphs and verdicts."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
-from clustering.auto.communities import contract, membership
+from clustering.auto.communities import contract, renumber
 from clustering.auto.corpus import Arrays, Corpus
 from clustering.auto.partition import cluster_count, favour, partition, repartition
 
@@ -13,10 +14,10 @@ DOUBTFUL = 0.4
 
 def combine(corpus: Corpus, done: Arrays) -> Arrays:
     """The categories, their parents, and how sure each text's category is."""
-    weight = lexical_weight(done)
+    weight = _lexical_weight(done)
     graph = weight * done["lexical"] + (1 - weight) * done["semantic"]
     if corpus.retailer_categories is not None:
-        graph = favour(graph, _numbered(corpus.retailer_categories), 2)
+        graph = _with_shelves(graph, corpus.retailer_categories, corpus.seed)
     count = cluster_count(graph, corpus)
     if corpus.previous is None or (corpus.previous < 0).all():
         labels = partition(graph, count, corpus.seed)
@@ -33,7 +34,7 @@ def combine(corpus: Corpus, done: Arrays) -> Arrays:
     }
 
 
-def lexical_weight(done: Arrays) -> float:
+def _lexical_weight(done: Arrays) -> float:
     """MAC's share of the combined graph.
 
     It rises when the encoder does not recognise the products, and further when its neighbours
@@ -46,31 +47,41 @@ def lexical_weight(done: Arrays) -> float:
     return float(0.35 + unfamiliar * (0.35 + 0.22 * unreadable))
 
 
-def _numbered(values) -> np.ndarray:
+def _with_shelves(graph: sparse.csr_array, shelves: Sequence[str], seed: int) -> sparse.csr_array:
+    """Favour links within a retailer's category, and add a few weak ones across all of it."""
     numbers = {"": -1}
-    return np.array([numbers.setdefault(value, len(numbers)) for value in values])
-
-
-def _support(graph: sparse.csr_array, labels: np.ndarray) -> np.ndarray:
-    """The share of each text's links that stay in its cluster."""
-    inside = (graph @ membership(labels))[np.arange(len(labels)), labels]
-    return (inside + 1e-9) / (graph.sum(axis=1) + 1e-9)
-
-
-def _overlap(labels: np.ndarray, others: np.ndarray) -> np.ndarray:
-    """The share of each text's cluster that the other method also puts with it."""
-    table = membership(labels).T.tocsr() @ membership(others)
-    return table[labels, others] / np.bincount(labels)[labels]
+    groups = np.array([numbers.setdefault(shelf, len(numbers)) for shelf in shelves])
+    graph, rng = favour(graph, groups, 2), np.random.default_rng(seed)
+    for _ in range(3):
+        order = np.lexsort((rng.random(len(groups)), groups))
+        pairs = np.flatnonzero((np.diff(groups[order]) == 0) & (groups[order[1:]] >= 0))
+        entries = np.full(len(pairs), 0.05, np.float32), (order[pairs], order[pairs + 1])
+        chain = sparse.csr_array(entries, graph.shape)
+        graph = graph + chain + chain.T
+    return graph
 
 
 def _confidence(
     graph: sparse.csr_array, labels: np.ndarray, weight: float, done: Arrays
 ) -> np.ndarray:
-    support = _support(graph, labels)
-    agreed = weight * _overlap(labels, done["mac_labels"]) + (1 - weight) * _overlap(
-        labels, done["a2snmf_labels"]
-    )
-    return ((0.6 * support + 0.4 * agreed) * np.where(done["pseudo_outliers"], 0.85, 1)).clip(0, 1)
+    """Mostly the share of a text's links, and of its neighbours', that stay in its category."""
+    own = _support(graph, labels, np.ones(len(labels)))
+    support = (own + _support(graph, labels, own)) / 2
+    agreed = weight * _overlap(labels, done["mac_labels"])
+    agreed += (1 - weight) * _overlap(labels, done["a2snmf_labels"])
+    return ((0.8 * support + 0.2 * agreed) * np.where(done["pseudo_outliers"], 0.85, 1)).clip(0, 1)
+
+
+def _support(graph: sparse.csr_array, labels: np.ndarray, worth: np.ndarray) -> np.ndarray:
+    row = np.repeat(np.arange(len(labels)), np.diff(graph.indptr))
+    inside = graph.data * (labels[row] == labels[graph.indices]) * worth[graph.indices]
+    return (np.bincount(row, inside, len(labels)) + 1e-9) / (graph.sum(axis=1) + 1e-9)
+
+
+def _overlap(labels: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """The share of each text's category that another clustering also puts with it."""
+    pairs = renumber(labels * (others.max() + 1) + others)
+    return np.bincount(pairs)[pairs] / np.bincount(labels)[labels]
 
 
 def _parents(graph: sparse.csr_array, labels: np.ndarray, seed: int) -> np.ndarray:

@@ -7,7 +7,7 @@ from scipy import sparse
 
 def membership(labels: np.ndarray) -> sparse.csr_array:
     n = len(labels)
-    entries = np.ones(n, np.float32), labels, np.arange(n + 1)
+    entries = np.ones(n, np.float32), labels.astype(np.int32), np.arange(n + 1, dtype=np.int32)
     return sparse.csr_array(entries, shape=(n, labels.max() + 1))
 
 
@@ -33,11 +33,7 @@ def communities(
     price = resolution / volume.sum()
     while True:
         n = len(volume)
-        edges = (
-            graph.indptr.astype(np.int64),
-            graph.indices.astype(np.int32),
-            graph.data.astype(np.float32),
-        )
+        edges = _edges(graph)
         _move(*edges, volume, price, rng.permutation(n), np.zeros(n, np.int64), False, labels)
         groups = np.arange(n)
         _move(*edges, volume, price, rng.permutation(n), labels, True, groups)
@@ -46,6 +42,22 @@ def communities(
             return renumber(labels)[node]
         graph, volume = contract(graph, groups), np.bincount(groups, volume)
         node, labels = groups[node], renumber(labels[first])
+
+
+def settle(
+    graph: sparse.csr_array, volume: np.ndarray, resolution: float, labels: np.ndarray
+) -> np.ndarray:
+    """Move single nodes only."""
+    n, labels = len(labels), labels.astype(np.int64)
+    price = resolution / volume.sum()
+    _move(*_edges(graph), volume, price, np.arange(n), np.zeros(n, np.int64), False, labels)
+    return renumber(labels)
+
+
+def _edges(graph: sparse.csr_array) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """One set of types, so that the kernel is compiled once."""
+    indices, data = graph.indices.astype(np.int32, copy=False), graph.data
+    return graph.indptr.astype(np.int64), indices, data.astype(np.float32, copy=False)
 
 
 @numba.njit(cache=True, nogil=True)

@@ -3,20 +3,21 @@
 import numpy as np
 from scipy import sparse
 
-from clustering.auto.communities import communities, contract, renumber
+from clustering.auto.communities import communities, contract, renumber, settle
 from clustering.auto.corpus import Corpus
 
 _ENSEMBLE = 6
+_LARGE = 10_000
 _LOYALTY = 1.4
 _SLACK = 1.15
 
 
 def neighbour_count(n: int) -> int:
     """More names have more near-copies, so their links must reach further."""
-    return int(max(min(n / 4 + 1, 10), min(n**0.5 / 3, 40)))
+    return int(max(min(n / 4 + 1, 10), min(n**0.5 / 3, 30)))
 
 
-def rank_graph(closeness: sparse.csr_array) -> sparse.csr_array:
+def rank_links(closeness: sparse.csr_array) -> sparse.csr_array:
     """Each row spreads a weight of 1 over its links by their rank, so that views compare."""
     n = closeness.shape[0]
     row = np.repeat(np.arange(n), np.diff(closeness.indptr))
@@ -24,8 +25,20 @@ def rank_graph(closeness: sparse.csr_array) -> sparse.csr_array:
     rank[np.lexsort((-closeness.data, row))] = np.arange(len(row)) - closeness.indptr[row]
     weights = (closeness.data > 0) / (2 + rank)
     weights /= np.bincount(row, weights, n).clip(1e-9)[row]
-    graph = sparse.csr_array((weights, closeness.indices, closeness.indptr), (n, n), np.float32)
-    return graph + graph.T
+    entries = weights, closeness.indices, closeness.indptr
+    return sparse.csr_array(entries, closeness.shape, np.float32)
+
+
+def rank_graph(closeness: sparse.csr_array) -> sparse.csr_array:
+    links = rank_links(closeness)
+    return links + links.T
+
+
+def as_links(rows: np.ndarray, closeness: np.ndarray, width: int) -> sparse.csr_array:
+    """Lists of neighbours as a sparse matrix."""
+    starts = np.arange(len(rows) + 1, dtype=np.int32) * rows.shape[1]
+    entries = closeness.flatten(), rows.astype(np.int32).ravel(), starts
+    return sparse.csr_array(entries, (len(rows), width))
 
 
 def favour(graph: sparse.csr_array, groups: np.ndarray, factor: float) -> sparse.csr_array:
@@ -41,7 +54,7 @@ def cluster_count(graph: sparse.csr_array, corpus: Corpus) -> int:
     n = graph.shape[0]
     if corpus.n_clusters:
         return min(corpus.n_clusters, n)
-    resolution = float(np.interp(np.log10(n), [1, 2, 3, 5], [1, 2, 6, 12]))
+    resolution = float(np.interp(np.log10(n), [1, 2, 3], [1, 2, 5]))
     labels = communities(graph, _volume(graph), resolution, np.random.default_rng(corpus.seed))
     natural = np.count_nonzero(np.bincount(labels) > 1)
     return int(np.clip(round(natural * corpus.granularity), 1, n))
@@ -56,6 +69,22 @@ def partition(graph: sparse.csr_array, k: int, seed: int, runs: int = _ENSEMBLE)
     if k == 1 or k >= graph.shape[0]:
         return np.arange(graph.shape[0]) * (k > 1)
     rng, volume = np.random.default_rng(seed), _volume(graph)
+    if len(volume) < max(_LARGE, 40 * k):
+        return _search(graph, volume, k, runs, rng)[1]
+    # In a large graph the search moves small bundles of near-copies, and single nodes move last.
+    bundles = settle(graph, volume, len(volume) / 10, np.arange(len(volume)))
+    if bundles.max() < k:
+        bundles = np.arange(len(volume))
+    resolution, labels = _search(
+        contract(graph, bundles), np.bincount(bundles, volume), k, runs, rng
+    )
+    settled = settle(graph, volume, resolution, labels[bundles])
+    return labels[bundles] if settled.max() + 1 < k else _merge_down(graph, volume, settled, k)
+
+
+def _search(
+    graph: sparse.csr_array, volume: np.ndarray, k: int, runs: int, rng: np.random.Generator
+) -> tuple[float, np.ndarray]:
     resolution, cores = _rough(graph, volume, k, rng)
     for factor in np.geomspace(0.8, 2, runs):
         labels = communities(graph, volume, factor * resolution, rng)
@@ -73,7 +102,7 @@ def partition(graph: sparse.csr_array, k: int, seed: int, runs: int = _ENSEMBLE)
         low, high = (resolution, high) if found < k else (low, resolution)
         guess = resolution * _correction(k, found) * (1.15 if found < k else 0.85)
         resolution = (low * high) ** 0.5 if low and high < np.inf else guess
-    return _merge_down(graph, volume, best, k)[cores]
+    return resolution, _merge_down(graph, volume, best, k)[cores]
 
 
 def repartition(

@@ -2,53 +2,64 @@
 
 import numpy as np
 from scipy import sparse
+from sklearn.preprocessing import normalize
 
+from clustering.auto.combination import DOUBTFUL
+from clustering.auto.communities import membership
 from clustering.auto.corpus import Arrays, Catalogue, Corpus
-from clustering.counts import default_cluster_count
-from clustering.mac.features import lexical_neighbours
-from clustering.neighbours import nearest
+from clustering.auto.novelty import novel_groups
+from clustering.auto.partition import as_links, neighbour_count
+from clustering.auto.views import side_by_side
+
+_VOTERS = 15
 
 
 def neighbours_of(known: Catalogue, new: Corpus, k: int) -> Arrays:
     """Rows of `known` nearest to each new text in each view, nearest first, with their cosines."""
-    semantic, semantic_similarity = nearest(known.vectors, k, new.vectors, new.seed)
-    lexical, lexical_similarity = lexical_neighbours(known.texts, k, new.texts)
-    return {
-        "semantic": semantic,
-        "semantic_similarity": semantic_similarity,
-        "lexical": lexical,
-        "lexical_similarity": lexical_similarity,
-    }
-
-
-def _vote(
-    labels: np.ndarray, rows: np.ndarray, weights: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    ids, columns = np.unique(labels, return_inverse=True)
-    voters = np.repeat(np.arange(len(rows)), rows.shape[1]), columns[rows].ravel()
-    table = sparse.csr_array((weights.ravel() + 1e-12, voters), (len(rows), len(ids)))
-    return ids[table.argmax(axis=1)], (table.max(axis=1).toarray() / table.sum(axis=1)).clip(0, 1)
+    old, fresh = side_by_side(known, new)
+    return old.nearest(k, fresh)
 
 
 def place(known: Catalogue, new: Corpus) -> Arrays:
-    near = neighbours_of(known, new, 10)
-    semantic = near["semantic_similarity"].clip(0) ** 6
-    lexical = near["lexical_similarity"] ** 3
-    labels, confidence = _vote(
-        known.labels,
-        np.hstack([near["semantic"], near["lexical"]]),
-        np.hstack([(1 - known.lexical_weight) * semantic, known.lexical_weight * lexical]),
+    """Each new text's category by its neighbours' vote, and whether it should found one instead."""
+    n, weight = len(known.texts), known.lexical_weight
+    old, fresh = side_by_side(known, new)
+    near = old.nearest(neighbour_count(n + len(new.texts)), fresh)
+    lexical = _ballots(near["lexical"], near["lexical_similarity"], n)
+    semantic = _ballots(near["semantic"], near["semantic_similarity"].clip(1e-3), n)
+    labels, support = _vote(known.labels, weight * lexical + (1 - weight) * semantic)
+    # A text that shares no letters with any known one has no lexical vote.
+    lexical = lexical + 1e-6 * semantic
+    agreed = sum(
+        share * (_vote(known.labels, view)[0] == labels)
+        for share, view in ((weight, lexical), (1 - weight, semantic))
     )
-    best = near["semantic_similarity"][:, 0]
-    company = nearest(new.vectors, 4)[1]
-    novel = (company > best[:, None] + 0.05).sum(axis=1) >= 4
-    novel &= novel.sum() >= 5
+    likeness = (
+        weight * near["lexical_similarity"][:, 0] + (1 - weight) * near["semantic_similarity"][:, 0]
+    )
+    confidence = ((0.8 * support + 0.2 * agreed) * (likeness / 0.5).clip(0, 1)).clip(0, 1)
+    groups = novel_groups(known, old, fresh, near, new.seed)
     return {
         "labels": labels,
-        "mac_labels": _vote(known.mac_labels, near["lexical"], lexical)[0],
-        "a2snmf_labels": _vote(known.a2snmf_labels, near["semantic"], semantic)[0],
+        "mac_labels": _vote(known.mac_labels, lexical)[0],
+        "a2snmf_labels": _vote(known.a2snmf_labels, semantic)[0],
         "confidence": confidence,
-        "is_outlier": confidence < 0.4,
-        "novel": novel,
-        "novel_clusters": np.array(default_cluster_count(int(novel.sum()) // 4) * novel.any()),
+        "is_outlier": confidence < DOUBTFUL,
+        "novel": groups >= 0,
+        "novel_clusters": np.array(len(np.unique(groups[groups >= 0]))),
     }
+
+
+def _ballots(rows: np.ndarray, cosines: np.ndarray, n: int) -> sparse.csr_array:
+    """In a small catalogue most neighbours are far away, so closeness counts as well as rank."""
+    cosines = cosines[:, :_VOTERS].astype(np.float64)
+    weights = (
+        normalize(cosines**2 / (2 + np.arange(cosines.shape[1])), "l1") if len(rows) else cosines
+    )
+    return as_links(rows[:, :_VOTERS], weights, n)
+
+
+def _vote(labels: np.ndarray, ballots: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+    ids, columns = np.unique(labels, return_inverse=True)
+    table = ballots @ membership(columns)
+    return ids[table.argmax(axis=1)], table.max(axis=1).toarray() / table.sum(axis=1)

@@ -8,32 +8,21 @@ from sklearn.preprocessing import normalize
 
 from clustering import mac as mac_stages
 from clustering.a2snmf import factorise, normalise, reassign
-from clustering.auto import meaning
 from clustering.auto.combination import combine
 from clustering.auto.communities import membership, renumber
 from clustering.auto.corpus import Arrays, Corpus
-from clustering.auto.partition import cluster_count, neighbour_count, partition, rank_graph
-from clustering.auto.words import Words, coherence, emphasis, lexical_vectors
+from clustering.auto.partition import (
+    as_links,
+    cluster_count,
+    neighbour_count,
+    partition,
+    rank_graph,
+)
+from clustering.auto.views import features
 from clustering.neighbours import nearest
 
 _BLOCK_SIZE = 8
-
-
-def features(corpus: Corpus, done: Arrays) -> Arrays:
-    """Both views of the texts, with brands and other background words toned down."""
-    words = Words.of(corpus.texts)
-    vectors = meaning.centre(np.asarray(corpus.vectors, np.float32))
-    trust = meaning.familiarity(vectors, corpus.kinds)
-    coherent = coherence(words, meaning.towards_kinds(vectors, corpus.kinds, 1))
-    in_brand = words.in_brand(corpus.brands)
-    unwanted = np.maximum(meaning.background(words, coherent)[words.word], in_brand)
-    vectors = meaning.towards_kinds(vectors, corpus.kinds, trust / 2)
-    weights = emphasis(words, coherent, trust) * np.where(in_brand, 0.3, 1)
-    return {
-        "words": lexical_vectors(words, weights),
-        "meaning": meaning.without(vectors, words, unwanted).astype(np.float16),
-        "familiarity": np.array(trust),
-    }
+_ITERATIONS = 15
 
 
 def subspaces(corpus: Corpus, done: Arrays) -> Arrays:
@@ -65,20 +54,18 @@ def affinities(corpus: Corpus, done: Arrays) -> Arrays:
     n = len(corpus.texts)
     vectors = normalize(done["meaning"].astype(np.float32))
     rows, cosines = nearest(vectors, neighbour_count(n), seed=corpus.seed)
-    entries = 2 + cosines.ravel(), rows.ravel(), np.arange(n + 1) * rows.shape[1]
-    return {"semantic": rank_graph(sparse.csr_array(entries, (n, n)))}
+    return {"semantic": rank_graph(as_links(rows, 2 + cosines, n))}
 
 
 def a2snmf(corpus: Corpus, done: Arrays) -> Arrays:
     """A²SNMF's own clusters, and the texts that it sets aside as fitting none."""
     graph = done["semantic"]
     start = partition(graph, cluster_count(graph, corpus), corpus.seed, runs=0)
-    fit = factorise(normalise(graph), start)
+    fit = factorise(normalise(graph), start, max_iter=_ITERATIONS)
     return {
         "a2snmf_labels": renumber(reassign(graph, fit.memberships)[0]),
         "pseudo_outliers": fit.outliers,
         "loss_curve": fit.loss_curve,
-        "noise": fit.noise,
     }
 
 

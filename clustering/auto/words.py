@@ -101,23 +101,23 @@ def emphasis(words: Words, coherent: np.ndarray, trust: float) -> np.ndarray:
     return weights * np.exp(trust * (effect - effect.mean()).clip(-1, 1))
 
 
-def lexical_vectors(words: Words, weights: np.ndarray, smallest: int = 2) -> sparse.csr_array:
-    """Unit rows over the tokens, and runs of letters, that at least `smallest` texts hold."""
+def lexical_vectors(words: Words, weights: np.ndarray) -> sparse.csr_array:
+    """Unit rows over the tokens, and runs of letters, that more than one text holds."""
     parts = [tokens(word) for word in words.vocabulary]
     runs = [[run for token in part for run in _letter_runs(token)] for part in parts]
     plain, weighted = words.matrix(), words.matrix(weights)
     blocks = []
     for features, share in ((parts, 1 - _LETTER_SHARE), (runs, _LETTER_SHARE)):
-        spelling = indicators(features)
+        spelling = _indicators(features)
         counts = np.bincount((plain @ spelling).indices, minlength=spelling.shape[1])
         # The full inverse document frequency would favour product lines over kinds of product.
-        rarity = np.sqrt(np.log((1 + plain.shape[0]) / (1 + counts)) + 1) * (counts >= smallest)
+        rarity = np.sqrt(np.log((1 + plain.shape[0]) / (1 + counts)) + 1) * (counts > 1)
         block = weighted @ (spelling @ sparse.diags_array(rarity.astype(np.float32)))
         blocks.append(normalize(block) * share**0.5)
     return normalize(sparse.hstack(blocks, format="csr"))
 
 
-def indicators(items: Sequence[Sequence[str]]) -> sparse.csr_array:
+def _indicators(items: Sequence[Sequence[str]]) -> sparse.csr_array:
     """A row per list and a column per distinct string, 1 where the list holds the string."""
     numbers: dict[str, int] = {}
     rows = [[numbers.setdefault(x, len(numbers)) for x in dict.fromkeys(item)] for item in items]

@@ -1,0 +1,55 @@
+"""The labelled sets, as the default method takes them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import normalized_mutual_info_score
+
+from benchmarks.common import cached_vectors, load
+from clustering.auto import KINDS, Corpus
+from clustering.auto.estimator import distinct_texts
+from clustering.encoders import DEFAULT_MODEL, open_encoder
+
+SEVEN = [
+    "amazon",
+    "ecoicop_en",
+    "ecoicop_pl",
+    "instacart",
+    "pricerunner",
+    "mercadona",
+    "hongkong_zh",
+]
+FURTHER = ["coicop2018_mixed", "hongkong_daily"]
+SEEDS = (0, 1, 2)
+
+
+@dataclass(frozen=True)
+class Labelled:
+    table: pd.DataFrame
+    rows: np.ndarray
+    """Each row's text, or -1 if its name has no words."""
+    corpus: Corpus
+
+    @property
+    def classes(self) -> int:
+        return self.table["label"].nunique()
+
+    def nmi(self, labels: np.ndarray) -> float:
+        """Of labels per text, scored over all rows."""
+        return self.nmi_by_row(np.append(labels, -1)[self.rows])
+
+    def nmi_by_row(self, labels: np.ndarray, truth: np.ndarray | None = None) -> float:
+        return normalized_mutual_info_score(self.table["label"] if truth is None else truth, labels)
+
+
+def labelled(name: str, model: str = DEFAULT_MODEL) -> Labelled:
+    if name == "hongkong_daily":
+        table = load(f"prices/{name}").drop_duplicates("name").reset_index(drop=True)
+        table["label"] = table["label_coarse"]
+    else:
+        table = load(f"names/{name}")
+    texts, rows = distinct_texts(table["name"])
+    encoder = open_encoder(model, texts)
+    corpus = Corpus(texts, cached_vectors(encoder, texts), kinds=cached_vectors(encoder, KINDS))
+    return Labelled(table, rows, corpus)

@@ -1,0 +1,53 @@
+"""From a file of raw names to a file of labelled ones, as whole processes."""
+
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import pandas as pd
+
+from benchmarks.common import load, show
+
+# BERTopic as it comes. Its default encoder is the model that ours is a quantised copy of.
+BERTOPIC = """
+import sys
+import pandas as pd
+from bertopic import BERTopic
+
+table = pd.read_csv(sys.argv[1], dtype=str, keep_default_na=False)
+model = BERTopic()
+table["topic"] = model.fit_transform(table["name"].tolist())[0]
+table["label"] = table["topic"].map(model.topic_labels_)
+table.to_csv(sys.argv[2], index=False)
+"""
+
+
+def _run(command: list[str | Path], home: str) -> dict[str, float]:
+    started = time.perf_counter()
+    process = subprocess.Popen(command, env=os.environ | {"SHELFSORT_HOME": home})
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return {
+        "seconds": time.perf_counter() - started,
+        "CPU seconds": usage.ru_utime + usage.ru_stime,
+        "peak MB": usage.ru_maxrss / 1024,
+    }
+
+
+def speed() -> None:
+    names = load("names/instacart")[["name"]]
+    with tempfile.TemporaryDirectory() as folder:
+        source, target = Path(folder, "names.csv"), Path(folder, "labelled.csv")
+        ours = [Path(sys.executable).with_name("shelfsort"), "cluster", source, "--output", target]
+        commands = {"shelfsort": ours, "BERTopic": [sys.executable, "-c", BERTOPIC, source, target]}
+        # A small first round leaves the models fetched and the compiled code cached, for both.
+        for rows in (names.head(1000), names):
+            rows.to_csv(source, index=False)
+            table = pd.DataFrame({name: _run(line, folder) for name, line in commands.items()})
+    table["ratio"] = table["BERTopic"] / table["shelfsort"]
+    show(f"Whole processes on instacart, {len(names):,} names", table)

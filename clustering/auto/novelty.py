@@ -1,0 +1,71 @@
+"""Which new names are a new kind of product."""
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from clustering.auto.communities import communities, membership, renumber
+from clustering.auto.corpus import Arrays, Catalogue
+from clustering.auto.partition import as_links, neighbour_count, rank_links
+from clustering.auto.views import Views
+
+_FOUNDERS = 5
+
+
+def novel_groups(known: Catalogue, old: Views, new: Views, near: Arrays, seed: int) -> np.ndarray:
+    """A group number for each new text that belongs to a new kind of product, else -1.
+
+    Such texts are each other's neighbours far more often than chance would have it. So are the
+    flavours of a new range of a known kind, but they are few or much like a known category.
+    """
+    n, m, weight = len(old.meaning), len(new.meaning), known.lexical_weight
+    groups = np.full(m, -1)
+    if m < _FOUNDERS:
+        return groups
+    inner = _links_among_new(new, near, n, weight)
+    company = inner.sum(axis=1)
+    company = (company + normalize(inner, "l1") @ company) / 2
+    chance = m / (n + m)
+    apart = np.flatnonzero(company > min(chance + (1 - chance) * (0.2 + 0.6 * chance), 0.7))
+    if len(apart) < _FOUNDERS:
+        return groups
+
+    labels = renumber(known.labels)
+    sizes = np.bincount(labels)
+    graph = (inner + inner.T)[apart][:, apart]
+    # Groups should come out about as large as the known categories.
+    resolution = np.clip(len(apart) / sizes.mean() / 10, 0.25, min(1 + len(apart) / 200, 5))
+    volume = graph.sum(axis=1) + 1e-6
+    found = communities(graph, volume, resolution, np.random.default_rng(seed))
+
+    ours, theirs = _centres(new[apart], found), _centres(old, labels)
+    likeness = weight * (ours.words @ theirs.words.T).toarray()
+    likeness += (1 - weight) * ours.meaning @ theirs.meaning.T
+    members = np.bincount(found)
+    beyond_growth = members - 2 * m / n * sizes[likeness.argmax(axis=1)]
+    sizeable = max(20, sizes.mean() / 4)
+    limit = np.interp(beyond_growth, [_FOUNDERS, sizeable, 2 * sizeable], [0.45, 0.85, 0.92])
+    close_knit = np.bincount(found, company[apart]) > 0.4 * members
+    novel = (members >= _FOUNDERS) & close_knit & (likeness.max(axis=1) < limit)
+    groups[apart] = np.where(novel[found], found, -1)
+    return groups
+
+
+def _links_among_new(new: Views, near: Arrays, n: int, weight: float) -> sparse.csr_array:
+    """Each new text spreads 1 over its neighbours, known or new: the part that the new get."""
+    m = len(new.meaning)
+    count = neighbour_count(n + m)
+    mates = new.nearest(count)
+    links = sparse.csr_array((m, n + m))
+    for view, share in (("lexical", weight), ("semantic", 1 - weight)):
+        rows = np.hstack([near[view], n + mates[view]])
+        cosines = np.hstack([near[f"{view}_similarity"], mates[f"{view}_similarity"]])
+        best = np.argsort(-cosines, axis=1, kind="stable")[:, :count]
+        rows, cosines = (np.take_along_axis(part, best, axis=1) for part in (rows, cosines))
+        links = links + share * rank_links(as_links(rows, cosines, n + m))
+    return normalize(links, "l1")[:, n:]
+
+
+def _centres(views: Views, labels: np.ndarray) -> Views:
+    members = membership(labels).T.tocsr()
+    return Views(normalize(members @ views.words), normalize(members @ views.meaning))

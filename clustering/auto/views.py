@@ -1,0 +1,57 @@
+"""The first step: the two views of the texts."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from clustering.auto import meaning
+from clustering.auto.corpus import Arrays, Catalogue, Corpus
+from clustering.auto.words import Words, coherence, emphasis, lexical_vectors
+from clustering.mac import nearest_rows
+from clustering.neighbours import nearest
+
+
+def features(corpus: Corpus, done: Arrays) -> Arrays:
+    """Both views of the texts, with brands and other background words toned down."""
+    words = Words.of(corpus.texts)
+    vectors = meaning.centre(np.asarray(corpus.vectors, np.float32))
+    trust = meaning.familiarity(vectors, corpus.kinds)
+    coherent = coherence(words, meaning.towards_kinds(vectors, corpus.kinds, 1))
+    in_brand = words.in_brand(corpus.brands)
+    unwanted = np.maximum(meaning.background(words, coherent)[words.word], in_brand)
+    vectors = meaning.towards_kinds(vectors, corpus.kinds, trust / 2)
+    weights = emphasis(words, coherent, trust) * np.where(in_brand, 0.3, 1)
+    return {
+        "words": lexical_vectors(words, weights),
+        "meaning": meaning.without(vectors, words, unwanted).astype(np.float16),
+        "familiarity": np.array(trust),
+    }
+
+
+@dataclass(frozen=True)
+class Views:
+    """Some texts as unit rows in each view."""
+
+    words: sparse.csr_array
+    meaning: np.ndarray
+
+    def __getitem__(self, rows: slice | np.ndarray) -> "Views":
+        return Views(self.words[rows], self.meaning[rows])
+
+    def nearest(self, k: int, queries: "Views | None" = None) -> Arrays:
+        semantic = nearest(self.meaning, k, queries.meaning if queries else None)
+        lexical = nearest_rows(self.words, k, queries.words if queries else None)
+        keys = "semantic", "semantic_similarity", "lexical", "lexical_similarity"
+        return dict(zip(keys, (*semantic, *lexical), strict=True))
+
+
+def side_by_side(known: Catalogue, new: Corpus) -> tuple[Views, Views]:
+    """Known and new texts in one space. Seen together, a new own brand is background at once."""
+    n = len(known.texts)
+    brands = None if new.brands is None else [*[""] * n, *new.brands]
+    vectors = np.vstack([known.vectors, new.vectors])
+    found = features(Corpus([*known.texts, *new.texts], vectors, brands, kinds=new.kinds), {})
+    views = Views(found["words"], normalize(found["meaning"].astype(np.float32), copy=False))
+    return views[:n], views[n:]

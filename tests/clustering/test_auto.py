@@ -1,0 +1,235 @@
+from dataclasses import replace
+from itertools import compress
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from scipy import sparse
+from sklearn.base import clone
+from sklearn.metrics import adjusted_rand_score, homogeneity_score
+
+from clustering import auto
+from clustering.auto import KINDS, AutoClustering, Catalogue, Corpus, place, run_steps
+from clustering.auto import partition as cutting
+from clustering.encoders import open_encoder
+
+# Model-written. Every brand sells every kind.
+BRANDS = ["valdor", "kestrin", "marlowe farm", "tibbet"]
+SHELVES = {
+    "milk": "whole,skimmed,semi skimmed,long life,filtered,lactose free",
+    "bread": "sliced,wholemeal,rye,seeded,sourdough,soft white",
+    "ground coffee": "dark roast,decaf,colombian,espresso,house blend,italian",
+    "shampoo": "anti dandruff,volume,dry hair,colour care,repair,daily",
+    "dog food": "puppy,senior,dry,meaty,complete,grain free",
+    "red wine": "merlot,rioja,malbec,shiraz,french,reserve",
+    "toothpaste": "whitening,sensitive,mint,enamel,kids,fluoride",
+    "pasta": "penne,fusilli,spaghetti,macaroni,egg,rigatoni",
+}
+KIND_OF = {
+    f"{brand} {variety} {kind}": kind
+    for kind, varieties in SHELVES.items()
+    for variety in varieties.split(",")
+    for brand in BRANDS
+}
+TEXTS = sorted(KIND_OF)
+TRUTH = np.array([KIND_OF[text] for text in TEXTS])
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    encoder = open_encoder()
+    return Corpus(TEXTS, encoder.encode(TEXTS), kinds=encoder.encode(KINDS))
+
+
+@pytest.fixture(scope="module")
+def done(corpus):
+    return run_steps(corpus)
+
+
+def part(corpus, chosen):
+    return replace(corpus, texts=list(compress(TEXTS, chosen)), vectors=corpus.vectors[chosen])
+
+
+def catalogue(corpus, chosen):
+    known, ids = part(corpus, chosen), np.unique(TRUTH, return_inverse=True)[1][chosen]
+    return Catalogue(known.texts, known.vectors, 100 + 7 * ids, -ids, 50 + ids, 0.35)
+
+
+def test_finds_the_kinds_and_their_number_not_the_brands(done):
+    assert homogeneity_score(TRUTH, done["labels"]) == pytest.approx(1)
+    assert len(done["parents"]) == len(set(done["labels"])) <= len(SHELVES) + 2
+    assert 1 < len(set(done["parents"])) < len(SHELVES)
+    assert not done["is_outlier"].any()
+
+
+def test_each_branch_needs_only_its_ancestors_and_repeats(corpus, done):
+    results = {}
+    for branch in (
+        (auto.subspaces, auto.dissimilarities, auto.mac),
+        (auto.affinities, auto.a2snmf),
+    ):
+        ancestors = auto.features(corpus, {})
+        for step in branch:
+            ancestors |= step(corpus, ancestors)
+        results |= ancestors
+    results |= auto.combine(corpus, results)
+    for key, value in results.items():
+        assert isinstance(value, np.ndarray | sparse.csr_array)
+        assert value.dtype != object
+        assert (value != done[key]).sum() == 0
+
+
+@pytest.mark.parametrize("granularity", [0.5, 2])
+def test_granularity_scales_the_count(corpus, done, granularity):
+    labels = auto.combine(replace(corpus, granularity=granularity), done)["labels"]
+    assert len(set(labels)) == round(granularity * len(set(done["labels"])))
+
+
+def test_words_take_over_where_the_encoder_is_lost(corpus, done):
+    noise = np.random.default_rng(0).normal(size=corpus.vectors.shape)
+    brands = [next(brand for brand in BRANDS if brand in text) for text in TEXTS]
+    lost = run_steps(replace(corpus, vectors=noise, brands=brands, n_clusters=len(SHELVES)))
+    assert lost["lexical_weight"] > 0.85 > 0.5 > done["lexical_weight"]
+    assert adjusted_rand_score(TRUTH, lost["labels"]) > 0.9
+
+
+def test_retailer_categories_decide_what_the_names_leave_open(corpus):
+    coarse = np.isin(TRUTH, ["milk", "shampoo", "pasta", "dog food"])
+    told = replace(corpus, n_clusters=2, retailer_categories=np.where(coarse, "a", "b").tolist())
+    assert adjusted_rand_score(coarse, run_steps(told)["labels"]) == 1
+
+
+def test_confidence_draws_on_both_methods(corpus, done):
+    shuffled = np.random.default_rng(0).permutation(done["labels"])
+    everyone = np.ones(len(TEXTS), bool)
+    for change in (
+        {"mac_labels": shuffled},
+        {"a2snmf_labels": shuffled},
+        {"pseudo_outliers": everyone},
+    ):
+        assert auto.combine(corpus, done | change)["confidence"].mean() < done["confidence"].mean()
+
+
+def test_a_refit_keeps_an_arbitrary_choice_but_repairs_a_bad_one(corpus, done):
+    finer = auto.combine(replace(corpus, n_clusters=11), done)["labels"]
+    again = auto.combine(replace(corpus, n_clusters=11, previous=finer, seed=5), done)["labels"]
+    assert adjusted_rand_score(finer, again) == 1
+    spoilt = done["labels"] // 2
+    spoilt[::9], spoilt[1::20] = 0, -1
+    repaired = auto.combine(replace(corpus, previous=spoilt), done)["labels"]
+    assert adjusted_rand_score(TRUTH, repaired) > 0.95
+
+
+@pytest.mark.parametrize(
+    "new",
+    [np.arange(len(TEXTS)) % 7 == 0, np.char.startswith(TEXTS, "tibbet")],
+    ids=["churn", "a new brand"],
+)
+def test_known_kinds_join_their_categories(corpus, new):
+    placed = place(catalogue(corpus, ~new), part(corpus, new))
+    wanted = catalogue(corpus, new)
+    assert np.array_equal(placed["labels"], wanted.labels)
+    assert np.array_equal(placed["a2snmf_labels"], wanted.a2snmf_labels)
+    assert np.mean(placed["mac_labels"] == wanted.mac_labels) > 0.9
+    assert not placed["novel"].any()
+    assert placed["novel_clusters"] == 0
+
+
+def test_new_kinds_found_categories_amid_churn(corpus):
+    strangers = np.isin(TRUTH, ["dog food", "red wine"])
+    new = strangers | (np.arange(len(TEXTS)) % 11 == 0)
+    placed = place(catalogue(corpus, ~new), part(corpus, new))
+    assert np.array_equal(placed["novel"], strangers[new])
+    assert placed["novel_clusters"] == 2
+
+
+def test_a_lone_stranger_is_doubtful_not_novel(corpus):
+    new = np.array(TEXTS) == "tibbet rioja red wine"
+    known = catalogue(corpus, TRUTH != "red wine")
+    placed = place(known, part(corpus, new))
+    assert placed["labels"][0] in known.labels
+    assert placed["is_outlier"][0]
+    assert not placed["novel"][0]
+
+
+def test_neighbours_are_rows_of_the_catalogue(corpus):
+    new = np.array(TEXTS) == "tibbet rye bread"
+    known = catalogue(corpus, ~new)
+    near = auto.neighbours_of(known, part(corpus, new), 3)
+    for view in ("semantic", "lexical"):
+        assert all(known.texts[row].endswith("bread") for row in near[view][0])
+        assert (np.diff(near[f"{view}_similarity"]) <= 0).all()
+
+
+@settings(max_examples=20)
+@given(
+    st.sets(
+        st.lists(
+            st.sampled_from(["a", "of", "milk", "tea", "米", "茶葉"]), min_size=1, max_size=4
+        ).map(" ".join),
+        min_size=1,
+        max_size=40,
+    ),
+    st.none() | st.integers(1, 50),
+    st.booleans(),
+)
+def test_any_small_corpus_gets_sound_results(texts, k, alike):
+    texts, n = sorted(texts), len(texts)
+    rng = np.random.default_rng(n)
+    vectors = np.full((n, 4), 0.5) if alike else rng.normal(size=(n, 4))
+    corpus = Corpus(texts, vectors, texts, texts, k, kinds=rng.normal(size=(5, 4)))
+    for previous in (None, rng.integers(-1, 3, n)):
+        done = run_steps(replace(corpus, previous=previous))
+        labels = done["labels"]
+        assert set(labels) == set(range(min(k, n) if k else len(done["parents"])))
+        assert ((done["confidence"] >= 0) & (done["confidence"] <= 1)).all()
+    placed = place(Catalogue(texts, vectors, labels, labels, labels, 0.5), corpus)
+    assert set(placed["labels"]) <= set(labels)
+    assert ((placed["confidence"] >= 0) & (placed["confidence"] <= 1)).all()
+
+
+def test_a_large_graph_is_cut_into_its_planted_groups():
+    rng = np.random.default_rng(0)
+    n, k = 12_000, 20
+    truth = np.arange(n) % k
+    rows = rng.integers(n // k, size=(n, 10)) * k + truth[:, None]
+    rows[:, -1] = rng.integers(n, size=n)
+    graph = cutting.rank_graph(cutting.as_links(rows, np.tile(10.0 - np.arange(10), (n, 1)), n))
+    assert adjusted_rand_score(truth, cutting.partition(graph, k, 0)) > 0.99
+
+
+def test_the_estimator_counts_copies_once_and_skips_barcodes():
+    breads = [f"{kind} bread" for kind in ("white", "brown", "rye", "seeded", "sliced")]
+    milks = [f"{kind} milk 1l" for kind in ("whole", "skimmed", "fresh", "organic", "goat", "uht")]
+    shares = []
+    model = clone(AutoClustering(random_state=0))
+    model.fit([*breads, *milks, "5012345678900", *["WHOLE MILK 2L"] * 500], progress=shares.append)
+    bread, milk = model.labels_[[0, 5]]
+    assert bread != milk
+    assert model.labels_.tolist() == [bread] * 5 + [milk] * 6 + [-1] + [milk] * 500
+    assert model.outliers_[11] and model.confidence_[11] == 0
+    assert model.predict(["spelt bread", "42", "whole milk"]).tolist() == [bread, -1, milk]
+    assert sum(shares) == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    "names", [["milk 1l", "milk 2l", "milk 4l"], ["M&S", "V 8"], ["米", "茶"], ["tea"]]
+)
+def test_tiny_inputs_make_one_category(names):
+    assert set(AutoClustering(encoder="offline").fit_predict(names)) == {0}
+
+
+@pytest.mark.parametrize(
+    ("settings", "names", "message"),
+    [
+        ({}, ["123"], "holds a word"),
+        ({}, "milk", "list of strings"),
+        ({}, ["milk", None], "must be a string"),
+        ({"n_clusters": 0}, ["milk"], "at least 1"),
+        ({"granularity": float("nan")}, ["milk"], "granularity"),
+    ],
+)
+def test_bad_input_is_refused(settings, names, message):
+    with pytest.raises(ValueError, match=message):
+        AutoClustering(**settings).fit(names)

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+from clustering import encoders
+from clustering.encoders import DEFAULT_MODEL, OFFLINE, open_encoder
+
+TEXTS = ["whole milk", "skimmed milk", "laundry detergent", "牛奶", "very " * 500 + "long"]
+
+
+@pytest.fixture(scope="module")
+def encoder():
+    return open_encoder()
+
+
+def test_unit_vectors_that_carry_meaning(encoder):
+    counts = []
+    vectors = encoder.encode(TEXTS, counts.append)
+    assert vectors.dtype == np.float32
+    assert np.allclose(np.linalg.norm(vectors, axis=1), 1)
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.2
+    assert sum(counts) == len(TEXTS)
+    assert encoder.encode([]).shape == (0, vectors.shape[1])
+
+
+def test_batch_mates_change_nothing(encoder):
+    assert np.array_equal(encoder.encode(TEXTS)[1], encoder.encode(TEXTS[1:2])[0])
+
+
+def test_a_fetched_model_opens_without_the_network(encoder, monkeypatch):
+    monkeypatch.setattr("socket.socket.connect", lambda *_: pytest.fail("used the network"))
+    assert open_encoder().version == encoder.version
+
+
+def test_a_folder_is_the_same_encoder(encoder):
+    assert open_encoder(str(encoders._fetch(DEFAULT_MODEL))).version == encoder.version
+
+
+def test_a_failed_fetch_names_the_ways_out(tmp_path):
+    with pytest.raises(ValueError, match=r"folder.*offline"):
+        open_encoder(str(tmp_path / "missing"))
+
+
+def test_a_folder_without_a_sound_model_is_refused(tmp_path):
+    with pytest.raises(ValueError, match="no model"):
+        open_encoder(str(tmp_path))
+    (tmp_path / "tokenizer.json").write_text("{}")
+    (tmp_path / "model.onnx").write_text("cut short")
+    with pytest.raises(ValueError, match="damaged"):
+        open_encoder(str(tmp_path))
+
+
+@pytest.mark.parametrize("texts", [[], ["milk"], TEXTS])
+def test_offline_repeats_restores_and_copes_with_unseen_words(texts):
+    trained = open_encoder(OFFLINE, texts)
+    restored = open_encoder(OFFLINE, state=trained.state)
+    later = ["dog food", "dry dog food", "toothpaste", "milk"]
+    vectors = restored.encode(later)
+    assert restored.version == trained.version == open_encoder(OFFLINE, texts[::-1]).version
+    assert np.array_equal(vectors, trained.encode(later))
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.3
+
+
+def test_offline_versions_follow_the_training():
+    assert open_encoder(OFFLINE, TEXTS).version != open_encoder(OFFLINE, TEXTS[:2]).version
