@@ -26,7 +26,8 @@ from shelfsort.dags.methods import both_methods
 def features() -> None:
     from shelfsort.stages import refit
 
-    refit.refit_features(current_run(), get_current_context()["params"]["fresh"])
+    params = get_current_context()["params"]
+    refit.refit_features(current_run(), params["fresh"], params["preview"])
 
 
 @task.branch(task_display_name="Combine and compare", do_xcom_push=True)

@@ -23,6 +23,7 @@ class HealthSettings(BaseModel):
     min_row_ratio: float = Field(default=0.7, ge=0, le=1)
     max_rejected_share: float = Field(default=0.5, ge=0, le=1)
     max_rejected_rise: float = Field(default=0.2, ge=0, le=1)
+    max_unpriced_rise: float = Field(default=0.5, ge=0, le=1)
     max_lost_share: float = Field(default=0.6, ge=0, le=1)
     max_jumped_share: float = Field(default=0.05, ge=0, le=1)
 

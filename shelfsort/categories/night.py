@@ -60,7 +60,7 @@ def draft(
     firsts = known.table.drop_duplicates("cleaned")
     twins = cleaned.map(pd.Series(firsts.index, firsts["cleaned"])).astype("Int64")
     renamed = table.index.to_series().map(heirs).astype("Int64")
-    table["follows"] = renamed.fillna(twins)
+    table["follows"] = renamed.fillna(twins).where(cleaned != "")
     table["source"] = np.select(
         [cleaned == "", renamed.notna(), twins.notna()],
         ["unusable", "renamed", "same words"],
@@ -111,11 +111,18 @@ def fill(table: pd.DataFrame, index: pd.Index, results: Arrays, rows: np.ndarray
         table.loc[index, column] = pd.Series(results[key][rows], index).astype(ASSIGNMENT[column])
 
 
+def leaders(follows: pd.Series) -> pd.Series:
+    """The start of each follower's chain. A name that lapsed and came back can close a ring,
+    which has no start: its names are left out."""
+    leader = follows.dropna()
+    for _ in range(len(leader).bit_length()):
+        leader = leader.map(leader).fillna(leader).astype("Int64")
+    return leader[~leader.isin(leader.index)]
+
+
 def follow(table: pd.DataFrame, known: pd.DataFrame) -> None:
     """Copy each follower's assignment from the start of its chain of renames."""
-    leader = table["follows"].dropna()
-    while len(leader) and (further := leader.map(leader)).notna().any():
-        leader = further.fillna(leader).astype("Int64")
+    leader = leaders(table["follows"])
     columns = list(RESULTS)
     sources = pd.concat([known[columns], table[columns]]).loc[leader]
     table.loc[leader.index, columns] = sources.set_axis(leader.index)

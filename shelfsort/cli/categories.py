@@ -90,7 +90,7 @@ def _make_refit(run: "Run", fresh: bool, preview: bool) -> bool:
     from shelfsort.stages import refit
     from shelfsort.stages.methods import METHOD_STAGES
 
-    refit.refit_features(run, fresh)
+    refit.refit_features(run, fresh, preview)
     for step in METHOD_STAGES:
         step(run)
     comparison = refit.compare(run)

@@ -18,13 +18,17 @@ from great_expectations.data_context.types.base import (
 from great_expectations.expectations import Expectation
 
 MAX_PRICE = 1e12
+MAX_SHOP_LENGTH = 200
 FIRST_DAY = datetime.date(1990, 1, 1)
 UNREADABLE = "the row can be read"
+BAD_SHOP = f"the shop's name has more than {MAX_SHOP_LENGTH} characters"
+BAD_DAY = f"the date is before {FIRST_DAY.year} or in the future"
 # Expectation name: why a row that fails it is rejected. The first that fails gives the reason.
 REASONS = {
     UNREADABLE: "",
     "the row has a name": "the name is empty",
-    "the day is plausible": f"the date is before {FIRST_DAY.year} or in the future",
+    "the shop is plausible": BAD_SHOP,
+    "the day is plausible": BAD_DAY,
     "the price is above zero": "the price is zero or negative",
     "the price is plausible": "the price is too large to be one",
     "the row has its shop's key": "the SKU or URL by which this shop's products are known is "
@@ -86,6 +90,7 @@ class RowChecks:
         checks = [
             expect.ExpectColumnValuesToBeNull(column="problem"),
             expect.ExpectColumnValuesToNotBeNull(column="name"),
+            expect.ExpectColumnValuesToBeBetween(column="shop_length", max_value=MAX_SHOP_LENGTH),
             expect.ExpectColumnValuesToBeBetween(column="day", min_value=first, max_value=last),
             expect.ExpectColumnValuesToBeBetween(column="price", min_value=0, strict_min=True),
             expect.ExpectColumnValuesToBeBetween(column="price", max_value=MAX_PRICE),
@@ -97,6 +102,7 @@ class RowChecks:
         """Rows are the reader's records, with a `key` column added."""
         table = pa.table(
             {column: rows[column] for column in ("problem", "name", "key")}
+            | {"shop_length": pc.utf8_length(rows["retailer"])}
             | {"day": rows["observed_on"].cast(pa.int32()), "price": rows["price"].cast("float64")}
         )
         failed = self._validator.failures(table.to_pandas())

@@ -19,6 +19,14 @@ WARN_LOST_SHARE = 0.3
 WARN_ROW_RATIO = 1.5
 # A share of fewer matched prices than this says little.
 MIN_MATCHED = 20
+NEED_HISTORY = (
+    "row_ratio",
+    "rejected_rise",
+    "unpriced_rise",
+    "new_share",
+    "lost_share",
+    "jumped_share",
+)
 
 
 @dataclass(frozen=True)
@@ -28,6 +36,7 @@ class ShopDay:
     feed_ids: tuple[int, ...]
     rows: int
     rejected: int
+    without_price: int
     is_pending: bool
     is_new_normal: bool = False
 
@@ -41,6 +50,7 @@ class Overlap:
     kept: int
     matched_prices: int
     jumped_prices: int
+    with_two_prices: int
 
 
 @dataclass(frozen=True)
@@ -75,6 +85,18 @@ def _checks(limits: HealthSettings) -> list[Check]:
         Check("some rows are usable", "usable", rejected, low=1, spares_small_shops=False),
         Check("most rows are usable", "rejected_share", rejected, high=limits.max_rejected_share),
         Check("rejections are as usual", "rejected_rise", rejected, high=limits.max_rejected_rise),
+        Check(
+            "most products have one price",
+            "conflict_share",
+            "{conflict_share:.0%} of products have two prices",
+            high=limits.max_rejected_share,
+        ),
+        Check(
+            "prices are there as usual",
+            "unpriced_rise",
+            "{without_price:,} of {rows:,} rows have no price",
+            high=limits.max_unpriced_rise,
+        ),
         Check("the row count has not fallen", "row_ratio", rows, low=limits.min_row_ratio),
         Check("most products remain", "lost_share", lost, high=limits.max_lost_share),
         Check("few prices jumped", "jumped_share", jumped, high=limits.max_jumped_share),
@@ -149,9 +171,10 @@ def _with_history(
 def _measure(
     day: ShopDay, history: list[ShopDay], compare: Callable[[ShopDay, ShopDay], Overlap]
 ) -> dict[str, float]:
-    measures = dict.fromkeys(
-        ["row_ratio", "rejected_rise", "new_share", "lost_share", "jumped_share"], nan
-    ) | {
+    overlap = compare(day, history[-1] if history else day)
+    measures = dict.fromkeys(NEED_HISTORY, nan) | {
+        "without_price": day.without_price,
+        "conflict_share": overlap.with_two_prices / max(overlap.new + overlap.kept, 1),
         "rows": day.rows,
         "rejected": day.rejected,
         "usable": day.rows - day.rejected,
@@ -159,11 +182,12 @@ def _measure(
         "usual_rows": median(past.rows for past in history or [day]),
     }
     if history:
-        overlap = compare(day, history[-1])
+        usually_unpriced = median(past.without_price / past.rows for past in history)
         usually_rejected = median(past.rejected / past.rows for past in history)
         measures |= {
             "row_ratio": day.rows / measures["usual_rows"],
             "rejected_rise": measures["rejected_share"] - usually_rejected,
+            "unpriced_rise": day.without_price / day.rows - usually_unpriced,
             "new_share": overlap.new / max(overlap.new + overlap.kept, 1),
             "lost_share": overlap.lost / max(overlap.lost + overlap.kept, 1),
         }

@@ -5,6 +5,7 @@ import os
 import socket
 import time
 import urllib.request
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -21,6 +22,7 @@ SERVICES = {
     "scheduler": ["--skip-serve-logs"],
     "triggerer": ["--skip-serve-logs"],
 }
+HEALTH_PARTS = ("metadatabase", "scheduler", "dag_processor", "triggerer")
 START_SECONDS = 300
 STOP_SECONDS = 15
 
@@ -45,14 +47,13 @@ class Services:
                     found[name] = process
         return found
 
-    def is_healthy(self) -> bool:
+    def is_healthy(self, parts: Iterable[str] = HEALTH_PARTS) -> bool:
         direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
         try:
             with direct.open(f"{self.address}/api/v2/monitor/health", timeout=10) as response:
                 report = json.load(response)
         except (OSError, ValueError):
             return False
-        parts = ("metadatabase", "scheduler", "dag_processor", "triggerer")
         return all(report[part]["status"] == "healthy" for part in parts)
 
     def start(self) -> None:
@@ -72,7 +73,10 @@ class Services:
                     processes[name] = pid, psutil.Process(pid).create_time()
                     record = {"address": self.airflow.address, "processes": processes}
                     self._record.write_text(json.dumps(record))
-                self._await_health()
+                    if name == "api-server":
+                        # A task that started before it answers would fail.
+                        self._await_health(processes, ["metadatabase"])
+                self._await_health(processes, HEALTH_PARTS)
             except BaseException:
                 self.stop()
                 raise
@@ -126,10 +130,10 @@ class Services:
                 "with --port."
             ) from None
 
-    def _await_health(self) -> None:
+    def _await_health(self, started: Iterable[str], parts: Sequence[str]) -> None:
         deadline = time.monotonic() + START_SECONDS
-        while not self.is_healthy():
-            for name in SERVICES.keys() - self.running().keys():
+        while not self.is_healthy(parts):
+            for name in set(started) - self.running().keys():
                 raise ShelfsortError(
                     f"Airflow's {name} stopped; {self.airflow.log(name)} says why."
                 )

@@ -57,6 +57,8 @@ def undo(database: Database, decision_id: int | None, who: str) -> Decision:
 
 
 def _revert_categories(tx: Transaction, undone: Row, release: int) -> None:
+    if later := tx.value("later_decision_on_same_categories", release=undone.release_id):
+        raise ShelfsortError(f"Decision {later} builds on this one; undo that first.")
     revert(tx, undone.release_id, release)
 
 

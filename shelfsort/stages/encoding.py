@@ -1,7 +1,7 @@
 """Load names with their cleaned texts and vectors, encoding only those not yet cached."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from clustering.auto import KINDS
 from clustering.encoders import DEFAULT_MODEL, OFFLINE, Encoder, open_encoder
 from clustering.text import CLEANING_VERSION, clean
 from shelfsort.categories.members import ASSIGNMENT, Names
+from shelfsort.categories.night import leaders
 from shelfsort.errors import ShelfsortError
 from shelfsort.stages.run import Run
 from shelfsort.store import blobs
@@ -19,7 +20,12 @@ CHUNK_NAMES = 20_000
 OFFLINE_KEY = "encoder/offline"
 
 
-_KINDS_BY_ENCODER: dict[str, np.ndarray] = {}
+_pretrained = lru_cache(maxsize=1)(open_encoder)
+
+
+@lru_cache(maxsize=1)
+def _kinds(encoder: Encoder) -> np.ndarray:
+    return encoder.encode(KINDS)
 
 
 class NameLoader:
@@ -31,7 +37,7 @@ class NameLoader:
         settings = self.run.settings
         if settings.encoder != OFFLINE:
             try:
-                return open_encoder(settings.encoder or DEFAULT_MODEL)
+                return _pretrained(settings.encoder or DEFAULT_MODEL)
             except ValueError as error:
                 raise ShelfsortError(str(error)) from error
         with self.run.database.transaction() as tx:
@@ -46,25 +52,20 @@ class NameLoader:
     def version(self) -> str:
         return f"{self.encoder.version}/{CLEANING_VERSION}"
 
-    @property
-    def kinds(self) -> np.ndarray:
-        if self.version not in _KINDS_BY_ENCODER:
-            _KINDS_BY_ENCODER[self.version] = self.encoder.encode(KINDS)
-        return _KINDS_BY_ENCODER[self.version]
-
     def known(self) -> Names:
         """Every name that has a category."""
         with self.run.database.transaction() as tx:
             table = tx.frame("categorised_names")
         table = table.astype(ASSIGNMENT).set_index("name_id")
         # A leader that came only with a withdrawn feed is gone.
-        table["follows"] = table["follows"].where(table["follows"].isin(table.index))
+        follows = table["follows"].where(table["follows"].isin(table.index))
+        table["follows"] = follows.where(table.index.isin(leaders(follows).index))
         return self.load(table)
 
     def load(self, table: pd.DataFrame) -> Names:
         """`table` has a `name` column and is indexed by name id."""
         cleaned: list[str] = []
-        vectors = np.empty((len(table), self.kinds.shape[1]), np.float16)
+        vectors = np.empty((len(table), _kinds(self.encoder).shape[1]), np.float16)
         with self.run.progress("encoding names", len(table)) as advance:
             for start in range(0, len(table), CHUNK_NAMES):
                 names = table["name"].iloc[start : start + CHUNK_NAMES]
@@ -78,7 +79,7 @@ class NameLoader:
                 cleaned += texts
                 flat = np.frombuffer(b"".join(packed), "<f2")
                 vectors[start : start + len(names)] = flat.reshape(len(names), -1)
-        return Names(table.assign(cleaned=pd.array(cleaned, "str")), vectors, self.kinds)
+        return Names(table.assign(cleaned=pd.array(cleaned, "str")), vectors, _kinds(self.encoder))
 
     def _encode(self, names: pd.Series, advance: Callable[[int], None]) -> dict:
         cleaned = names.map(clean)

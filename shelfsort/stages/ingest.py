@@ -74,8 +74,14 @@ def replay(run: Run, names: Sequence[str], flags: Mapping[str, Any]) -> Counts:
         wanted = [text for name in names for text in (name, os.path.abspath(name))]  # noqa: PTH100
         stored = tx.rows("files_to_replay", names=wanted)
         for name, full in zip(wanted[::2], wanted[1::2], strict=True):
-            if not any({name, full} & {file.name, file.location} for file in stored):
+            places = {file.location for file in stored if {name, full} & {file.name, file.location}}
+            if not places:
                 raise ShelfsortError(f"No loaded file is called {name}; pub.feed lists them.")
+            if flags and len(places) > 1:
+                raise ShelfsortError(
+                    f"{len(places)} loaded files are called {name}; give the whole path, such as "
+                    f"{min(places)}."
+                )
         for file in stored:
             columns = {"columns": file.flags.get("columns", {}) | flags.get("columns", {})}
             merged = {**file.flags, **flags, **columns}

@@ -5,7 +5,13 @@ import logging
 
 import pandas as pd
 
-from shelfsort.stages.release import finish_release, new_release, revise_categories, switch_feeds
+from shelfsort.stages.release import (
+    finish_release,
+    new_release,
+    resume_returning_names,
+    revise_categories,
+    switch_feeds,
+)
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store import blobs
 from shelfsort.store.database import Transaction
@@ -57,6 +63,7 @@ def _release(run: Run, tx: Transaction, reason: str, with_proposal: bool) -> Cou
     counts: Counts = {}
     if tx.value("feeds_have_changed"):
         counts["release"] = release = new_release(tx, reason, run.run_id)
+        resume_returning_names(tx, release)
         if with_proposal:
             counts |= write_proposal(run, tx, release)
         counts |= switch_feeds(tx, release)

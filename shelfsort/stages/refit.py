@@ -21,12 +21,12 @@ KINDS = ("born", "split from", "merged into", "retired")
 
 
 @stage
-def refit_features(run: Run, fresh: bool = False) -> Counts:
+def refit_features(run: Run, fresh: bool = False, preview: bool = False) -> Counts:
     """Unless `fresh`, the clustering starts from the live categories."""
     with run.database.transaction() as tx:
         if not tx.rows("live_categories"):
             raise ShelfsortError("There are no categories to refit; load a feed first.")
-        if fresh:
+        if fresh and not preview:
             tx.run("delete_blob", key=OFFLINE_KEY)
     known = NameLoader(run).known()
     leaders = known.where(known.table["follows"].isna())

@@ -12,16 +12,22 @@ def new_release(tx: Transaction, reason: str, run_id: int | None = None) -> int:
     return tx.value("new_release", run_id=run_id, reason=reason)
 
 
-def switch_feeds(tx: Transaction, release: int, published_before: bool = False) -> Counts:
-    """Make the wanted feeds the live ones, or only those that have been live before."""
+def resume_returning_names(tx: Transaction, release: int, published_before: bool = False) -> None:
+    """Names that went with a withdrawn feed, and come back now, get their old categories."""
     added = tx.rows("feeds_to_publish", published_before=published_before)[0]
-    withdrawn = tx.rows("feeds_to_withdraw")[0]
+    tx.run("create_proposed_assignments")
+    if tx.run("propose_returning_names", published_before=published_before, **added._asdict()):
+        revise_categories(tx, release, [])
+
+
+def switch_feeds(tx: Transaction, release: int, published_before: bool = False) -> Counts:
+    """Make the wanted feeds the live ones, or choose only among those that have been live."""
+    added = tx.rows("feeds_to_publish", published_before=published_before)[0]
+    withdrawn = tx.rows("feeds_to_withdraw", published_before=published_before)[0]
     tx.run("switch_feeds", release=release, added=added.feeds, withdrawn=withdrawn.feeds)
     touched = tx.rows("feeds_beside", feeds=added.feeds + withdrawn.feeds)[0]
     tx.run("revise_exclusions", release=release, withdrawn=withdrawn.feeds, **touched._asdict())
     tx.run("extend_product_state", **added._asdict())
-    if published_before:
-        tx.run("propose_forgotten_names", **added._asdict())
     if withdrawn.feeds:
         tx.run("rebuild_product_state", **withdrawn._asdict())
         tx.run("forget_unseen_names", release=release, **withdrawn._asdict())

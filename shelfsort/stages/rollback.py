@@ -1,7 +1,13 @@
 """Undo what one release did, by a new release. What later releases did stands."""
 
 from shelfsort.errors import ShelfsortError
-from shelfsort.stages.release import finish_release, new_release, revise_categories, switch_feeds
+from shelfsort.stages.release import (
+    finish_release,
+    new_release,
+    resume_returning_names,
+    revise_categories,
+    switch_feeds,
+)
 from shelfsort.store.database import Database, Transaction
 
 
@@ -14,15 +20,17 @@ def roll_back(database: Database, release: int | None, who: str) -> tuple[int, i
         if not found:
             raise ShelfsortError(f"There is no release {release or 'yet'}; pub.release lists them.")
         reverted = found[0].release_id
-        if decision := tx.value("decision_of_release", release=reverted):
-            raise ShelfsortError(
-                f"Release {reverted} is a person's decision; `shelfsort undo {decision}` takes "
-                "a decision back."
-            )
+        for decision in tx.rows("decision_of_release", release=reverted):
+            remedy = f"`shelfsort undo {decision.decision_id}` takes it back"
+            if decision.undoes:
+                remedy = "as it is an undo, make the first decision again"
+            raise ShelfsortError(f"Release {reverted} is a person's decision; {remedy}.")
         release = new_release(tx, f"release {reverted} rolled back by {who}")
         # Its feeds are held rather than lost, and any that they superseded come back.
         tx.run("revert_feed_verdicts", reverted=reverted, who=who)
-        if not revert(tx, reverted, release, with_feeds=True):
+        resume_returning_names(tx, release, published_before=True)
+        feeds = switch_feeds(tx, release, published_before=True)
+        if not revert(tx, reverted, release) and not any(feeds.values()):
             raise ShelfsortError(
                 f"Nothing of release {reverted} is still live, so nothing was undone."
             )
@@ -30,10 +38,9 @@ def roll_back(database: Database, release: int | None, who: str) -> tuple[int, i
     return reverted, release
 
 
-def revert(tx: Transaction, reverted: int, release: int, with_feeds: bool = False) -> bool:
+def revert(tx: Transaction, reverted: int, release: int) -> bool:
     """Restore the categories and assignments that a release replaced; say if there were any."""
     tx.run("create_proposed_assignments")
-    changes = switch_feeds(tx, release, published_before=True) if with_feeds else {}
     tx.run("propose_reverted_assignments", reverted=reverted)
     categories = tx.value("reverted_categories", reverted=reverted)
-    return any((changes | revise_categories(tx, release, categories or [])).values())
+    return any(revise_categories(tx, release, categories or []).values())

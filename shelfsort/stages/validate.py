@@ -6,12 +6,12 @@ from collections import Counter
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shelfsort.feeds.expectations import RowChecks
+from shelfsort.feeds.expectations import BAD_DAY, BAD_SHOP, MAX_SHOP_LENGTH, RowChecks
 from shelfsort.feeds.identity import choose_identity, fold, product_keys
 from shelfsort.stages.health import judge_pending_feeds
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store import blobs
-from shelfsort.store.database import Transaction
+from shelfsort.store.database import RefusedValueError, Transaction
 
 
 @stage
@@ -26,7 +26,12 @@ def validate(run: Run) -> Counts:
             file_id = tx.value("next_file_to_validate")
             if file_id is None:
                 return dict(counts) | judge_pending_feeds(run, tx)
-            counts.update(_validate_file(run, tx, file_id, checks))
+            try:
+                with tx.savepoint():
+                    counts.update(_validate_file(run, tx, file_id, checks))
+            except RefusedValueError as error:
+                # Left waiting, it would stop every later night at this point.
+                tx.run("set_file_aside", file_id=file_id, problem=str(error))
 
 
 def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -> Counts:
@@ -50,7 +55,7 @@ def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -
             advance(len(rows))
     for name, count in failures.items():
         tx.run("record_row_check", run_id=run.run_id, file_id=file_id, name=name, count=count)
-    tx.run("add_feeds", file_id=file_id)
+    tx.run("add_feeds", file_id=file_id, stray_reasons=[BAD_DAY, BAD_SHOP])
     tx.run("add_listings")
     tx.run("analyse_grown")
     tx.run("add_observations")
@@ -62,7 +67,11 @@ def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -
 def _identified(run: Run, tx: Transaction, rows: pa.Table) -> pa.Table:
     """Add each row's `retailer_id` and product `key`."""
     options = run.settings.read_options({})
-    shops = rows["retailer"].combine_chunks().dictionary_encode()
+    shops = (
+        pc.utf8_slice_codeunits(rows["retailer"], 0, MAX_SHOP_LENGTH)
+        .combine_chunks()
+        .dictionary_encode()
+    )
     ids, identities = [], []
     for position, shop in enumerate(shops.dictionary.to_pylist()):
         retailer_id, identity = tx.rows("ensure_retailer", folded=fold(shop), retailer=shop)[0]

@@ -3,7 +3,7 @@
 import io
 import re
 from collections.abc import Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
 from importlib.resources import files
@@ -34,6 +34,10 @@ def _queries() -> dict[str, TextClause]:
         _, *parts = re.split(r"^-- name: (\w+)\n", path.read_text("utf-8"), flags=re.MULTILINE)
         found |= {name: text(body) for name, body in zip(parts[::2], parts[1::2], strict=True)}
     return found
+
+
+class RefusedValueError(ShelfsortError):
+    """The fault lies with the data, so trying again would not help."""
 
 
 class Transaction:
@@ -73,8 +77,20 @@ class Transaction:
         )
         self.connection.connection.cursor().copy_expert(statement, buffer, size=1 << 20)
 
-    def savepoint(self) -> AbstractContextManager[Any]:
-        return self.connection.begin_nested()
+    @contextmanager
+    def savepoint(self) -> Iterator[None]:
+        try:
+            with self.connection.begin_nested():
+                yield
+        except (DBAPIError, psycopg2.Error) as error:
+            # SQLSTATE classes 22 and 54: a value that is malformed, or too large.
+            if not str(getattr(getattr(error, "orig", error), "pgcode", "")).startswith(
+                ("22", "54")
+            ):
+                raise
+            raise RefusedValueError(
+                f"the database refused one of its values ({first_line(error)}); correct the file."
+            ) from error
 
     def lock(self, name: str) -> None:
         """Wait for our turn. The lock ends with the transaction, or with the process."""

@@ -17,6 +17,7 @@ FROM (
 JOIN listing l USING (listing_id)
 JOIN name n USING (name_id)
 WHERE NOT EXISTS (SELECT FROM assignment WHERE name_id = l.name_id AND to_release IS NULL)
+    AND NOT EXISTS (SELECT FROM lapsed_assignment WHERE name_id = l.name_id AND can_resume)
 GROUP BY n.name_id
 ORDER BY n.name_id;
 

@@ -35,4 +35,20 @@ INSERT INTO category_event (release_id, event, category_id, other_category_id)
 VALUES (:release, :event, :id, :other);
 
 -- name: decision_of_release
-SELECT max(decision_id) FROM decision WHERE release_id = :release;
+SELECT decision_id, undoes FROM decision WHERE release_id = :release;
+
+-- name: later_decision_on_same_categories
+-- One that placed the same names, changed the same category, or retired one they came from.
+SELECT max(decision_id) FROM standing_decision d
+WHERE d.release_id > :release AND (
+    EXISTS (
+        SELECT FROM assignment ours JOIN assignment theirs USING (name_id)
+        WHERE ours.from_release = :release AND theirs.from_release = d.release_id
+    ) OR EXISTS (
+        SELECT FROM category_version ours JOIN category_version theirs USING (category_id)
+        WHERE ours.from_release = :release AND theirs.to_release = d.release_id
+    ) OR EXISTS (
+        SELECT FROM assignment ours JOIN category_event e USING (category_id)
+        WHERE ours.to_release = :release AND e.release_id = d.release_id AND e.event = 'merged into'
+    )
+) AND d.kind IN ('rename', 'merge', 'split', 'move');

@@ -10,8 +10,15 @@ ON CONFLICT (location) DO UPDATE SET stamp = excluded.stamp, problem = excluded.
 
 -- name: add_file
 INSERT INTO file (run_id, fingerprint, location, name, origin, in_inbox, modified, flags, replay_of)
-VALUES (:run_id, :fingerprint, :location, :name, :origin, :in_inbox, :modified, :flags, :replay_of)
-ON CONFLICT DO NOTHING
+SELECT :run_id, :fingerprint, :location, :name, :origin, :in_inbox, :modified, :flags, :replay_of
+-- A file that has been put back as it once was has changed again.
+WHERE :replay_of IS NOT NULL OR NOT EXISTS (
+    SELECT FROM file same
+    WHERE fingerprint = :fingerprint AND replay_of IS NULL AND NOT EXISTS (
+        SELECT FROM file
+        WHERE location = :location AND replay_of IS NULL AND file_id > same.file_id
+    )
+)
 RETURNING file_id;
 
 -- name: files_to_replay

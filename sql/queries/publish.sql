@@ -3,9 +3,8 @@
 -- name: feeds_to_publish
 SELECT coalesce(array_agg(feed_id), '{}') AS feeds,
     min(observed_on) AS first_day, max(observed_on) AS last_day
-FROM wanted_feed w
-WHERE NOT EXISTS (SELECT FROM feed_validity WHERE feed_id = w.feed_id AND to_release IS NULL)
-    AND (NOT :published_before OR feed_id IN (SELECT feed_id FROM feed_validity));
+FROM wanted_feeds(:published_before) w
+WHERE NOT EXISTS (SELECT FROM feed_validity WHERE feed_id = w.feed_id AND to_release IS NULL);
 
 -- name: feeds_have_changed
 SELECT EXISTS (
@@ -18,7 +17,8 @@ SELECT EXISTS (
 SELECT coalesce(array_agg(feed_id), '{}') AS feeds,
     min(observed_on) AS first_day, max(observed_on) AS last_day
 FROM feed_validity v JOIN feed USING (feed_id)
-WHERE to_release IS NULL AND NOT EXISTS (SELECT FROM wanted_feed WHERE feed_id = v.feed_id);
+WHERE to_release IS NULL
+    AND NOT EXISTS (SELECT FROM wanted_feeds(:published_before) w WHERE w.feed_id = v.feed_id);
 
 -- name: feeds_beside
 -- The live feeds of the same shops and days as these.
@@ -130,6 +130,16 @@ FROM json_to_recordset(:rows) AS given (
 EXCEPT
 SELECT category_id, label, keywords, examples, parent_label, is_named
 FROM category_version WHERE to_release IS NULL;
+-- A retired category comes back with any name that returns to it.
+INSERT INTO proposed_category
+SELECT DISTINCT ON (category_id) category_id, label, keywords, examples, parent_label, is_named
+FROM category_version
+WHERE category_id IN (
+    SELECT category_id FROM proposed_assignment
+    EXCEPT SELECT category_id FROM category_version WHERE to_release IS NULL
+    EXCEPT SELECT category_id FROM proposed_category
+)
+ORDER BY category_id, from_release DESC;
 INSERT INTO category SELECT category_id FROM proposed_category ON CONFLICT DO NOTHING;
 UPDATE category_version SET to_release = :release
 WHERE to_release IS NULL AND category_id IN (SELECT category_id FROM proposed_category);
@@ -139,6 +149,7 @@ INSERT INTO category_version (
 SELECT *, :release FROM proposed_category;
 
 -- name: create_proposed_assignments
+DROP TABLE IF EXISTS pg_temp.proposed_assignment, pg_temp.proposed_category;
 CREATE TEMP TABLE proposed_assignment (
     name_id integer, category_id integer, source text, confidence real, is_outlier boolean,
     mac_cluster integer, a2snmf_cluster integer, follows integer

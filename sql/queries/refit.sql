@@ -63,6 +63,21 @@ JOIN assignment written ON written.name_id = was.name_id AND written.from_releas
 WHERE was.to_release = :reverted
     AND (live.category_id, live.source) = (written.category_id, written.source);
 
+-- Names that have since inherited from one of those go back with it.
+WITH RECURSIVE heir AS (
+    SELECT name_id, category_id FROM proposed_assignment
+    UNION
+    SELECT a.name_id, heir.category_id
+    FROM assignment a JOIN heir ON a.follows = heir.name_id
+    WHERE a.to_release IS NULL AND a.name_id NOT IN (SELECT name_id FROM proposed_assignment)
+)
+INSERT INTO proposed_assignment
+SELECT
+    name_id, heir.category_id, source, confidence, is_outlier, mac_cluster, a2snmf_cluster, follows
+FROM heir JOIN assignment USING (name_id)
+WHERE to_release IS NULL AND heir.category_id IS NOT NULL
+    AND name_id NOT IN (SELECT name_id FROM proposed_assignment);
+
 -- Names that have since joined a category it made go where most of that category goes back to.
 INSERT INTO proposed_assignment
 SELECT
@@ -83,33 +98,24 @@ WHERE a.to_release IS NULL AND a.source <> 'person'
     AND NOT EXISTS (SELECT FROM proposed_assignment WHERE name_id = a.name_id);
 
 -- name: reverted_categories
--- A label comes back unless a later release has changed it; so does any category that gets names.
+-- A label comes back unless a later release has changed it.
 SELECT json_agg(v) FROM (
     SELECT was.* FROM category_version was
     JOIN category_version live ON live.category_id = was.category_id AND live.to_release IS NULL
     JOIN category_version written
         ON written.category_id = was.category_id AND written.from_release = :reverted
     WHERE was.to_release = :reverted AND (live.label, live.is_named) = (written.label, written.is_named)
-    UNION ALL (
-        SELECT DISTINCT ON (category_id) * FROM category_version
-        WHERE category_id IN (SELECT category_id FROM proposed_assignment)
-            AND category_id NOT IN (SELECT category_id FROM category_version WHERE to_release IS NULL)
-        ORDER BY category_id, from_release DESC
-    )
 ) v;
 
--- name: propose_forgotten_names
+-- name: propose_returning_names
 INSERT INTO proposed_assignment
-SELECT DISTINCT ON (name_id)
-    name_id, category_id, source, confidence, is_outlier, mac_cluster, a2snmf_cluster, follows
-FROM assignment
-WHERE name_id IN (
-    SELECT name_id FROM observation JOIN listing USING (listing_id)
-    WHERE feed_id = ANY(:feeds) AND observed_on BETWEEN :first_day AND :last_day
-    EXCEPT
-    SELECT name_id FROM assignment WHERE to_release IS NULL
-)
-ORDER BY name_id, from_release DESC;
+SELECT name_id, category_id, source, confidence, is_outlier, mac_cluster, a2snmf_cluster, follows
+FROM lapsed_assignment a
+WHERE (can_resume OR :published_before) AND EXISTS (
+    SELECT FROM listing l JOIN observation o USING (product_id, listing_id)
+    WHERE l.name_id = a.name_id AND feed_id = ANY(:feeds)
+        AND observed_on BETWEEN :first_day AND :last_day
+);
 
 -- name: record_births_and_retirements
 INSERT INTO category_event (release_id, event, category_id)

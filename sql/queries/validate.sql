@@ -36,14 +36,16 @@ ANALYZE staged (listing_hash, retailer_id, observed_on);
 CREATE TEMP TABLE staged_feed ON COMMIT DROP AS
 SELECT
     retailer_id, observed_on, sum(hash) AS digest, count(*) AS rows_read,
-    count(*) FILTER (WHERE is_rejected) AS rows_rejected, NULL::integer AS feed_id
+    count(*) FILTER (WHERE is_rejected) AS rows_rejected, NULL::integer AS feed_id,
+    :file_id AS series, bool_and(is_stray) AS is_stray
 FROM (
-    SELECT retailer_id, observed_on, false AS is_rejected, hash_record_extended(
+    SELECT retailer_id, observed_on, false AS is_rejected, false AS is_stray, hash_record_extended(
         ROW(listing_hash, price, currency, quantity, unit, unit_price, is_multibuy), 0
     ) AS hash
     FROM staged
     UNION ALL
-    SELECT retailer_id, observed_on, true, hashtextextended(reason || raw::text, 0)
+    SELECT retailer_id, observed_on, true, reason = ANY(:stray_reasons),
+        hashtextextended(reason || raw::text, 0)
     FROM staged_rejected
 ) hashed
 GROUP BY retailer_id, observed_on;
@@ -60,16 +62,34 @@ WHERE this.file_id = :file_id
         WHERE (s.retailer_id, s.observed_on) = (feed.retailer_id, feed.observed_on)
     );
 
--- A day that is as it was in the last file of this name is not stored again, so a file that grows
--- every night costs only its new days. Nor does a replay undo a correction or a discard.
-DELETE FROM staged_feed s
-USING file this, (
-    SELECT DISTINCT ON (retailer_id, observed_on)
-        feed.*, coalesce(file.replay_of, file.file_id) AS original_id
+-- A file corrects the last one of its name, shop and day. But namesakes that come together, or lie
+-- in two folders of the inbox, are parts of the day.
+CREATE TEMP TABLE corrected_feed ON COMMIT DROP AS
+SELECT DISTINCT ON (retailer_id, observed_on) last.*
+FROM file this, LATERAL (
+    SELECT DISTINCT ON (series, retailer_id, observed_on)
+        feed.*, file.run_id, file.in_inbox, file.location,
+        coalesce(file.replay_of, file.file_id) AS original_id,
+        bool_or(file.location = this.location)
+            OVER (PARTITION BY series, retailer_id, observed_on) AS is_own
     FROM feed JOIN file USING (file_id)
-    WHERE file.name = (SELECT name FROM file WHERE file_id = :file_id) AND verdict <> 'replayed'
-    ORDER BY retailer_id, observed_on, feed_id DESC
+    WHERE file.name = this.name AND verdict <> 'replayed'
+    ORDER BY series, retailer_id, observed_on, feed_id DESC
 ) last
+WHERE this.file_id = :file_id AND (
+    last.location = this.location
+    OR (last.run_id <> this.run_id AND (last.is_own OR NOT (last.in_inbox AND this.in_inbox)))
+)
+ORDER BY retailer_id, observed_on, last.location = this.location DESC, is_own DESC, feed_id DESC;
+
+UPDATE staged_feed s SET series = last.series
+FROM corrected_feed last
+WHERE (s.retailer_id, s.observed_on) = (last.retailer_id, last.observed_on);
+
+-- An unchanged day is not stored again, so a file that grows every night costs only its new days.
+-- Nor does a replay undo a correction or a discard.
+DELETE FROM staged_feed s
+USING file this, corrected_feed last
 WHERE this.file_id = :file_id
     AND (s.retailer_id, s.observed_on) = (last.retailer_id, last.observed_on)
     AND (
@@ -79,8 +99,13 @@ WHERE this.file_id = :file_id
     );
 
 WITH added AS (
-    INSERT INTO feed (file_id, retailer_id, observed_on, digest, rows_read, rows_rejected)
-    SELECT :file_id, retailer_id, observed_on, digest, rows_read, rows_rejected
+    INSERT INTO feed (
+        file_id, retailer_id, observed_on, series, digest, rows_read, rows_rejected, verdict
+    )
+    SELECT
+        :file_id, retailer_id, observed_on, series, digest, rows_read, rows_rejected,
+        -- Rows rejected for their shop or date make no real day, so there is nothing to judge.
+        CASE WHEN is_stray THEN 'passed' ELSE 'pending' END
     FROM staged_feed
     ORDER BY observed_on, retailer_id
     RETURNING feed_id, retailer_id, observed_on
@@ -135,7 +160,8 @@ JOIN name n ON n.hash = s.name_hash
 ORDER BY s.position;
 
 -- name: add_observations
--- Of a product's rows on a day, one is kept per price. One with no price yields to any with.
+-- Of a product's rows on a day, one is kept per price. One with no price, or the same price
+-- and no currency, yields to the others.
 WITH distinct_offers AS (
     SELECT DISTINCT ON (l.product_id, s.observed_on, s.price, s.currency)
         l.product_id, s.observed_on, f.feed_id, l.listing_id, s.line, s.is_multibuy,
@@ -145,10 +171,9 @@ WITH distinct_offers AS (
     JOIN listing l ON l.hash = s.listing_hash
     ORDER BY l.product_id, s.observed_on, s.price, s.currency, s.position
 ), numbered AS (
-    SELECT *, row_number() OVER (
-        PARTITION BY product_id, observed_on ORDER BY price, currency
-    ) AS variant
+    SELECT *, row_number() OVER offers AS variant, lag(price) OVER offers AS previous_price
     FROM distinct_offers
+    WINDOW offers AS (PARTITION BY product_id, observed_on ORDER BY price, currency)
 ), added AS (
     INSERT INTO observation (
         product_id, observed_on, feed_id, variant, listing_id, line, is_multibuy,
@@ -158,7 +183,7 @@ WITH distinct_offers AS (
         product_id, observed_on, feed_id, variant, listing_id, line, coalesce(is_multibuy, false),
         price, currency, trim_scale(round(quantity, 9)), unit, trim_scale(round(unit_price, 6))
     FROM numbered
-    WHERE price IS NOT NULL OR variant = 1
+    WHERE variant = 1 OR (price IS NOT NULL AND (currency IS NOT NULL OR price > previous_price))
     RETURNING feed_id, price
 )
 UPDATE feed SET
@@ -175,3 +200,6 @@ SELECT
     coalesce(sum(rows_duplicate), 0) AS duplicate,
     coalesce(sum(rows_without_price), 0) AS without_price
 FROM feed WHERE file_id = :file_id;
+
+-- name: set_file_aside
+UPDATE file SET is_validated = true, problem = origin || ': ' || :problem WHERE file_id = :file_id;

@@ -78,7 +78,12 @@ JOIN (SELECT DISTINCT observed_on FROM sent) day
     AND day.observed_on < coalesce(sent.next_sent, 'infinity');
 
 CREATE OR REPLACE VIEW pub.unreadable_file AS
-SELECT location AS file, problem AS reason FROM inbox_entry WHERE problem IS NOT NULL;
+SELECT location AS file, problem AS reason FROM inbox_entry WHERE problem IS NOT NULL
+UNION ALL
+SELECT location, problem FROM file
+WHERE problem IS NOT NULL AND NOT EXISTS (
+    SELECT FROM file later WHERE later.location = file.location AND later.file_id > file.file_id
+);
 
 CREATE OR REPLACE VIEW pub.expectation AS
 SELECT

@@ -1,5 +1,6 @@
 import json
 import os
+import shutil
 import socket
 import time
 from dataclasses import dataclass
@@ -7,6 +8,7 @@ from dataclasses import dataclass
 import httpx
 import psutil
 import pytest
+from playwright.sync_api import sync_playwright
 
 from tests.conftest import administer
 from tests.office import Office, command
@@ -95,3 +97,20 @@ def airflow(new_office, server):
             yield Airflow(office, f"http://127.0.0.1:{port}")
         finally:
             command("down")
+
+
+@pytest.fixture
+def page(airflow):
+    """A browser that has logged in to Airflow."""
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on the PATH")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium)
+        page = browser.new_page(base_url=airflow.address, viewport={"width": 2600, "height": 900})
+        page.set_default_timeout(180_000)
+        page.goto("/")
+        page.fill("input[name=username]", "admin")
+        page.fill("input[name=password]", airflow.password())
+        page.keyboard.press("Enter")
+        page.get_by_role("link", name="Dags").first.wait_for()
+        yield page

@@ -58,6 +58,19 @@ def test_a_scheduled_run_publishes_the_inbox_and_emits_the_asset(airflow):
     assert "validate: rows " in str(airflow.api("GET", path)["content"])
 
 
+def test_a_browser_shows_the_two_methods_side_by_side(page, tmp_path):
+    page.goto("/dags/shelfsort_nightly")
+    page.get_by_text("Find feeds").first.wait_for()
+    page.keyboard.press("g")
+    mac, a2snmf, combine = (
+        page.locator(f".react-flow__node[data-id={task}]").bounding_box()
+        for task in ("rref_subspaces", "affinities", "combine_and_label")
+    )
+    page.screenshot(path=tmp_path / "graph.png")
+    assert mac["y"] != a2snmf["y"]
+    assert max(mac["x"], a2snmf["x"]) < combine["x"]
+
+
 def test_a_manual_run_of_a_bad_file_fails_at_once_and_says_why(airflow):
     bad = airflow.office.write("bad.csv", [("red", "1.00")], ("colour", "price"))
     run = airflow.finished(dag_run_id=airflow.trigger(paths=[str(bad)]))

@@ -70,3 +70,17 @@ def test_bad_edits_are_refused(shop):
         command("category", "split", "Milk", "All", "--containing", "milk"), "all of the 6"
     )
     assert shop.one("SELECT count(*) FROM pub.release") == 1
+
+
+def test_undo_goes_in_order_and_takes_a_products_later_names_along(office):
+    office.configure("categories = 2")
+    header = ("sku", "name", "price")
+    office.load([(n, name, "1.00") for n, name in enumerate(["12345", *NAMES])], header=header)
+    office("category", "move", "12345", "Milk")
+    office("category", "move", MILKS[0], "Bread")
+    office.load([(1, "Creamy milk", "1.00"), (99, "67890", "1.00")], "2025-01-02", header=header)
+    office("category", "merge", "Milk", "Bread")
+    assert_refused(command("undo", 2), "Decision 3 builds on")
+    office("undo", 3)
+    office("undo", 2)
+    assert office.column("SELECT category_label FROM pub.price WHERE sku = '1'") == ["Milk"] * 2

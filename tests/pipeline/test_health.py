@@ -25,6 +25,7 @@ def statuses(office, shop="big"):
     [
         (day(3, range(90)), "90 rows against a usual 200"),
         (day(3, price=lambda sku: "0" if sku < 70 else "2.00"), "70 of 200 rows were rejected"),
+        (day(3, price=lambda sku: ""), "200 of 200 rows have no price"),
         (day(3, range(180, 380)), "90% of the last good day's products are gone"),
         (day(3, price=lambda sku: "200" if sku < 40 else "2.00"), "20% of prices moved"),
     ],
@@ -99,3 +100,18 @@ def test_a_silent_shop_is_missing_but_a_weekly_one_is_not(office):
     assert office.sql("SELECT retailer, observed_on::text FROM pub.missing_feed") == [
         ("silent", "2025-01-10")
     ]
+
+
+def test_a_good_file_under_another_name_passes_without_the_held_one(office):
+    load(office, day(1), day(2, price=lambda sku: "200"))
+    load(office, day(2), name="fixed.csv")
+    load(office, day(2, price=lambda sku: "2.10"), name="clash.csv")
+    assert statuses(office) == ["published", "held", "published", "held"]
+    assert office.one("SELECT count(*) FROM pub.price") == 400
+
+
+def test_withdrawing_a_correction_does_not_bring_back_what_it_corrected(office):
+    load(office, day(1))
+    load(office, day(1, price=lambda sku: "2.10"))
+    office("feed", "discard", "big", "2025-01-01")
+    assert office.sql("SELECT * FROM pub.price") == []

@@ -74,3 +74,14 @@ def test_the_inbox_can_be_any_storage_that_airflow_has_a_path_for(office):
     office("run")
     assert office.sql(DAYS) == [("aldi", "2025-01-01")]
     assert "provider" in command("run", "nosuchstore://bucket/prices.csv").err
+
+
+def test_namesakes_in_two_folders_add_up_and_each_can_be_corrected(office):
+    office.write("inbox/aldi/drinks/2025-01-01.csv", TEA)
+    office("run")
+    office.write("inbox/aldi/spreads/2025-01-01.csv", [("Jam", "2.00")])
+    office("run")
+    office.write("inbox/aldi/drinks/2025-01-01.csv", [("Black tea", "1.00")])
+    office("run")
+    assert set(office.categories()) == {"Black tea", "Jam"}
+    assert "2 loaded files" in command("replay", "2025-01-01.csv", "--currency", "CZK").err

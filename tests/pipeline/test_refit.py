@@ -1,10 +1,15 @@
 """Refits, rollbacks and explanations."""
 
 import numpy as np
+import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
+from shelfsort.categories.night import leaders
 from shelfsort.categories.refit import events, surviving_ids
+from shelfsort.stages.find import find_feeds
+from shelfsort.stages.ingest import ingest
+from shelfsort.stages.validate import validate
 from tests.office import BREADS, MILKS, assert_refused, command
 
 LABELS = "SELECT category_id, label FROM pub.category ORDER BY 1"
@@ -107,3 +112,30 @@ def test_evaluate_scores_each_method_on_labels_that_it_cannot_see(office):
     path = office.write("noise.csv", noise, ("name", "category"))
     assert office("evaluate", path, "--answer", "category").out.split()[1].startswith("auto,2,0.0")
     assert_refused(command("evaluate", path), "--answer")
+
+
+def test_a_rolled_back_feed_waits_for_a_person_and_returns_to_its_categories(office):
+    office.load(MILKS)
+    office("category", "rename", "1", "Mine")
+    office("rollback", 1)
+    office.load(TEAS, name="more.csv")
+    assert set(office.categories()) == set(TEAS)
+    office("feed", "release", "corner")
+    assert office.sql(LABELS)[0] == (1, "Mine")
+    assert {office.categories()[name] for name in MILKS} == {1}
+
+
+def test_a_rollback_leaves_a_waiting_correction_alone(office):
+    office.load(MILKS)
+    office.load(TEAS, shop="other")
+    run = office.start_run()
+    find_feeds(run, [str(office.write("corner-2025-01-01.csv", [(MILKS[0], "2.00")]))])
+    ingest(run, {})
+    validate(run)
+    office("rollback")
+    assert set(office.categories()) == set(MILKS)
+
+
+def test_a_ring_of_renames_has_no_leader():
+    follows = pd.Series({1: 2, 2: 1, 3: None, 4: 3, 5: 4, 6: 5, 7: 1}, dtype="Int64")
+    assert leaders(follows).to_dict() == {4: 3, 5: 3, 6: 3}

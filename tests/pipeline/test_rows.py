@@ -212,3 +212,38 @@ def test_a_replay_withdraws_days_that_were_misread(office):
     office("replay", path, "--date-order", "dmy")
     assert office.column("SELECT observed_on::text FROM pub.price") == ["2025-03-02"]
     assert_refused(command("replay", "other.csv"), "other.csv")
+
+
+def test_a_file_put_back_as_it_was_supersedes_again(office):
+    for price in ("1.00", "2.00", "1.00"):
+        office.load([("Tea", price)])
+    assert prices(office) == {"Tea": "1.00"}
+
+
+def test_a_price_with_and_without_its_currency_is_one_price(office):
+    rows = [("Tea", "1.00", ""), ("Tea", "1.00", "GBP"), ("Jam", "2.00", "EUR")]
+    office("run", office.write("a.csv", rows, ("name", "price", "currency")))
+    assert office.sql("SELECT currency FROM pub.price WHERE name = 'Tea'") == [("GBP",)]
+    office.assert_rows_add_up()
+
+
+def test_a_stray_shop_or_date_is_rejected_and_holds_nothing(office):
+    essay = " ".join(f"{random.Random(n).random():.8f}" for n in range(400))
+    rows = [
+        ("2025-01-01", "aldi", "Tea"),
+        ("2025-01-01", essay, "Jam"),
+        ("1970-01-01", "aldi", "Ham"),
+    ]
+    office("run", office.write("a.csv", rows, ("date", "shop", "name")))
+    assert set(office.categories()) == {"Tea"}
+    assert office.sql("SELECT status, sum(rows_rejected) FROM pub.feed GROUP BY 1") == [
+        ("published", 2)
+    ]
+
+
+def test_a_file_that_the_database_refuses_is_set_aside_and_stops_no_other(office):
+    office.sql("ALTER TABLE shelfsort.product ADD CHECK (url::integer > 0)")
+    office.load([("Tea", "1.00", "https://shop.example/tea")], header=("name", "price", "url"))
+    office.load(["Jam"], shop="other")
+    assert set(office.categories()) == {"Jam"}
+    assert "refused" in office.one("SELECT reason FROM pub.unreadable_file")

@@ -59,9 +59,11 @@ CREATE TABLE file (
     modified double precision NOT NULL,
     flags jsonb NOT NULL,
     replay_of integer REFERENCES file,
-    is_validated boolean NOT NULL DEFAULT false
+    is_validated boolean NOT NULL DEFAULT false,
+    -- Why validation had to set the file aside.
+    problem text
 );
-CREATE UNIQUE INDEX ON file (fingerprint) WHERE replay_of IS NULL;
+CREATE INDEX ON file (fingerprint);
 
 -- Lets a night skip the inbox's old files unread, and remembers those that could not be read.
 CREATE TABLE inbox_entry (
@@ -76,6 +78,8 @@ CREATE TABLE feed (
     file_id integer NOT NULL REFERENCES file,
     retailer_id integer NOT NULL REFERENCES retailer,
     observed_on date NOT NULL,
+    -- The file that first gave these rows. Of one series, shop and day, the latest feed stands.
+    series integer NOT NULL REFERENCES file,
     digest numeric NOT NULL,
     rows_read integer NOT NULL,
     rows_rejected integer NOT NULL,
