@@ -7,7 +7,6 @@ from collections.abc import Callable, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
 from multiprocessing import get_context
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
-from benchmarks.common import cached_vectors, load, scores, show
+from benchmarks.common import cached_vectors, load, peak_gigabytes, run_parts, scores, show
 from clustering.a2snmf import (
     A2SNMF,
     bag_of_words,
@@ -202,12 +201,10 @@ def _measure(names: list[str]) -> dict[int, dict[str, float]]:
     measured = {}
     for count in (100, 1_000):
         rest = _timed(A2SNMF(count, encoder=_Ready(vectors), random_state=0).fit, names)[1]
-        # getrusage would carry over the parent's peak.
-        peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
         measured[count] = {
             "seconds": encoding + rest,
             "after encoding": rest,
-            "peak GB": peak / 1e9,
+            "peak GB": peak_gigabytes(),
         }
     return measured
 
@@ -223,14 +220,8 @@ def growth() -> None:
     show("A²SNMF's growth on distinct names of uk_weekly", table.rename_axis(["names", "clusters"]))
 
 
-PARTS = {part.__name__: part for part in (papers, ablation, trec, speed, growth)}
-
-
 def main(*parts: str) -> None:
-    if unknown := set(parts) - PARTS.keys():
-        sys.exit(f"There is no part {min(unknown)!r}; choose from {', '.join(PARTS)}.")
-    for name in parts or PARTS:
-        PARTS[name]()
+    run_parts((papers, ablation, trec, speed, growth), parts)
 
 
 if __name__ == "__main__":

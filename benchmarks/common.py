@@ -2,7 +2,8 @@
 
 import hashlib
 import os
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -44,3 +45,17 @@ def cached_vectors(encoder: Any, texts: Sequence[str]) -> np.ndarray:
 
 def show(title: str, table: pd.DataFrame) -> None:
     print(f"\n## {title}\n\n{table.to_string(float_format='{:.3f}'.format)}", flush=True)
+
+
+def run_parts(parts: Sequence[Callable[[], None]], chosen: Sequence[str]) -> None:
+    """Run the parts of a benchmark that are named, or all."""
+    known = {part.__name__: part for part in parts}
+    if unknown := set(chosen) - known.keys():
+        sys.exit(f"There is no part {min(unknown)!r}; choose from {', '.join(known)}.")
+    for name in chosen or known:
+        known[name]()
+
+
+def peak_gigabytes() -> float:
+    """Of this process. `getrusage` would carry over its parent's peak."""
+    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e9

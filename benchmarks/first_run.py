@@ -1,10 +1,8 @@
 """The whole of uk_weekly in one run: time per stage, memory, and the days that are held."""
 
-import resource
-
 import pandas as pd
 
-from benchmarks.common import DATA, show
+from benchmarks.common import DATA, peak_gigabytes, show
 from benchmarks.installation import installation
 from shelfsort.stages.nightly import run_night
 
@@ -21,7 +19,7 @@ def main() -> None:
         run_night(site.start_run(), [str(DATA / "prices/uk_weekly.csv.gz")])
         stages = pd.DataFrame(site.sql(STAGES), columns=["stage", "seconds"]).set_index("stage")
         held = pd.DataFrame(site.sql(HELD), columns=["shop", "days", "held", "which"])
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20
+    peak = peak_gigabytes()
     show(f"First run on uk_weekly: {stages['seconds'].sum():.0f} s, peak {peak:.1f} GB", stages)
     show("Held days", held.set_index("shop").fillna(""))
 

@@ -2,7 +2,6 @@
 
 import gzip
 import logging
-import resource
 import tempfile
 import time
 from contextlib import closing
@@ -12,7 +11,7 @@ from pathlib import Path
 import pandas as pd
 import psycopg2
 
-from benchmarks.common import DATA, show
+from benchmarks.common import DATA, peak_gigabytes, show
 from benchmarks.installation import installation
 from shelfsort.stages.find import find_feeds
 from shelfsort.stages.ingest import ingest
@@ -58,7 +57,7 @@ def main() -> None:
         "bare COPY, s (median of 3)": peer,
         "ingest and validate, s": ours,
         "ratio": ours / peer,
-        "peak memory, GB": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2**20,
+        "peak memory, GB": peak_gigabytes(),
     }
     show(f"Loading {ROWS:,} rows of uk_weekly", pd.Series(figures).to_frame("measured"))
 

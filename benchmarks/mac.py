@@ -6,7 +6,6 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,7 +14,7 @@ from sklearn.cluster import KMeans, SpectralClustering
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
-from benchmarks.common import load, scores, show
+from benchmarks.common import load, peak_gigabytes, run_parts, scores, show
 from benchmarks.oracles import mac as oracle
 from clustering.mac import MAC, find_subspaces, tfidf
 
@@ -125,11 +124,6 @@ def speed() -> None:
     show("MAC's speed on amazon, from raw names", table)
 
 
-def _peak_bytes() -> int:
-    """`getrusage` would carry over the parent's peak."""
-    return 1024 * int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
-
-
 def _measure(names: list[str], count: int) -> dict[str, float]:
     MAC(5, random_state=0).fit(names[:3_000])  # Loads or compiles the kernels.
     start, cpu = time.perf_counter(), time.process_time()
@@ -137,7 +131,7 @@ def _measure(names: list[str], count: int) -> dict[str, float]:
     return {
         "seconds": time.perf_counter() - start,
         "CPU seconds": time.process_time() - cpu,
-        "peak GB": _peak_bytes() / 1e9,
+        "peak GB": peak_gigabytes(),
     }
 
 
@@ -155,14 +149,8 @@ def growth() -> None:
     show("MAC's growth on distinct names of uk_weekly", table)
 
 
-PARTS = {part.__name__: part for part in (amazon, catalogues, collapse, speed, growth)}
-
-
 def main(*parts: str) -> None:
-    if unknown := set(parts) - PARTS.keys():
-        sys.exit(f"There is no part {min(unknown)!r}; choose from {', '.join(PARTS)}.")
-    for name in parts or PARTS:
-        PARTS[name]()
+    run_parts((amazon, catalogues, collapse, speed, growth), parts)
 
 
 if __name__ == "__main__":

@@ -116,13 +116,14 @@ def test_evaluate_scores_each_method_on_labels_that_it_cannot_see(office):
 
 def test_a_rolled_back_feed_waits_for_a_person_and_returns_to_its_categories(office):
     office.load(MILKS)
+    before = office.categories()
     office("category", "rename", "1", "Mine")
     office("rollback", 1)
     office.load(TEAS, name="more.csv")
     assert set(office.categories()) == set(TEAS)
     office("feed", "release", "corner")
     assert office.sql(LABELS)[0] == (1, "Mine")
-    assert {office.categories()[name] for name in MILKS} == {1}
+    assert before.items() < office.categories().items()
 
 
 def test_a_rollback_leaves_a_waiting_correction_alone(office):
