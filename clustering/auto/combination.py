@@ -44,7 +44,7 @@ def _lexical_weight(done: Arrays) -> float:
     shared = lexical.minimum(semantic).sum() / max(lexical.sum(), 1e-9)
     unfamiliar = 1 - float(done["familiarity"])
     unreadable = np.clip((0.38 - shared) / 0.12, 0, 1)
-    return float(0.35 + unfamiliar * (0.35 + 0.22 * unreadable))
+    return float(0.4 + unfamiliar * (0.3 + 0.22 * unreadable))
 
 
 def _with_shelves(graph: sparse.csr_array, shelves: Sequence[str], seed: int) -> sparse.csr_array:

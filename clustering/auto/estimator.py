@@ -117,5 +117,5 @@ def per_text(values: Iterable[str | None] | None, rows: np.ndarray) -> Sequence[
         raise ValueError("Brands and retailer categories need one entry per name.")
     pairs = zip(rows.tolist(), values, strict=True)
     counts = Counter((row, value) for row, value in pairs if isinstance(value, str) and value)
-    found = {row: value for row, value in sorted(counts, key=lambda pair: (counts[pair], pair))}
+    found = dict(sorted(counts, key=lambda pair: (counts[pair], pair)))
     return [found.get(row, "") for row in range(rows.max() + 1)]

@@ -32,7 +32,7 @@ def familiarity(vectors: np.ndarray, kinds: np.ndarray | None) -> float:
 
 
 def towards_kinds(vectors: np.ndarray, kinds: np.ndarray | None, share: float) -> np.ndarray:
-    """Shorter unit vectors, with `share` of their variance given to their likeness to each kind."""
+    """Shorter unit vectors; `share` of their variance is their likeness to each kind."""
     rows = sample(vectors).astype(np.float64)
     width = rows.shape[1]
     stretch = np.eye(width)

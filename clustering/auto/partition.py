@@ -54,7 +54,8 @@ def cluster_count(graph: sparse.csr_array, corpus: Corpus) -> int:
     n = graph.shape[0]
     if corpus.n_clusters:
         return min(corpus.n_clusters, n)
-    resolution = float(np.interp(np.log10(n), [1, 2, 3], [1, 2, 5]))
+    # In a large catalogue, a high resolution would split kinds of product into product lines.
+    resolution = float(np.interp(np.log10(n), [1, 2, 3, 3.6, 4.1], [1, 2, 7, 7, 5]))
     labels = communities(graph, _volume(graph), resolution, np.random.default_rng(corpus.seed))
     natural = np.count_nonzero(np.bincount(labels) > 1)
     return int(np.clip(round(natural * corpus.granularity), 1, n))

@@ -13,6 +13,9 @@ from clustering.mac import nearest_rows
 from clustering.neighbours import nearest
 
 
+_KIND_SHARE = 0.3
+
+
 def features(corpus: Corpus, done: Arrays) -> Arrays:
     """Both views of the texts, with brands and other background words toned down."""
     words = Words.of(corpus.texts)
@@ -21,7 +24,7 @@ def features(corpus: Corpus, done: Arrays) -> Arrays:
     coherent = coherence(words, meaning.towards_kinds(vectors, corpus.kinds, 1))
     in_brand = words.in_brand(corpus.brands)
     unwanted = np.maximum(meaning.background(words, coherent)[words.word], in_brand)
-    vectors = meaning.towards_kinds(vectors, corpus.kinds, trust / 2)
+    vectors = meaning.towards_kinds(vectors, corpus.kinds, _KIND_SHARE * trust)
     weights = emphasis(words, coherent, trust) * np.where(in_brand, 0.3, 1)
     return {
         "words": lexical_vectors(words, weights),
