@@ -1,22 +1,40 @@
-"""What the classifier sees of a name: its words, its runs of letters, and its vector."""
+"""What the classifier sees of a name: its runs of letters, its words, and its vector."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 import numpy as np
 import regex
 from scipy import sparse
 from sklearn.feature_extraction import FeatureHasher
-from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
 from clustering.text import repair, tokens
 from shelfsort.coding.svm import Features
 
-MAX_FEATURES = 100_000
-_HASHER = FeatureHasher(2**24, input_type="string", alternate_sign=False, dtype=np.float32)
-_PERCENT = regex.compile(r"\d+(?:[.,]\d+)? ?%")
+MAX_CHARACTERS = 200
+_BLOCK = 2**22
+# Letters, words, pairs of words, sizes and the shop's category are each scaled to such a length.
+_LENGTHS = np.array([0.8, 0.45, 0.4, 0.2, 0.4], np.float32)
+_HASHER = FeatureHasher(_BLOCK, input_type="string", alternate_sign=False, dtype=np.float32)
+_MEASURE = regex.compile(r"(\d[\d.,]*) ?(\p{L}{1,3}\b|%|)")
+
+
+@dataclass(frozen=True)
+class Texts:
+    """Names as the shops wrote them, their vectors, and the shops' categories or ''."""
+
+    names: Sequence[str]
+    vectors: np.ndarray
+    departments: Sequence[str] | None = None
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def __getitem__(self, rows: np.ndarray) -> "Texts":
+        departments = self.departments and [self.departments[row] for row in rows]
+        return Texts([self.names[row] for row in rows], self.vectors[rows], departments or None)
 
 
 @dataclass(frozen=True)
@@ -28,37 +46,71 @@ class Space:
     centre: np.ndarray
 
     @classmethod
-    def fit(cls, counts: sparse.csr_array, vectors: np.ndarray) -> "Space":
-        hashes, frequency = np.unique(counts.indices, return_counts=True)
-        kept = np.sort(np.argsort(-frequency, kind="stable")[:MAX_FEATURES])
-        rarity = np.log((1 + counts.shape[0]) / (1 + frequency[kept])) + 1
+    def fit(cls, texts: Texts, most: int) -> tuple["Space", Features]:
+        counts = _count(texts)
+        frequency = np.bincount(counts.indices)
+        hashes = np.flatnonzero(frequency)
+        hashes = np.sort(hashes[np.argsort(-frequency[hashes], kind="stable")[:most]])
+        rarity = np.log((1 + len(texts)) / (1 + frequency[hashes])) + 1
         # A handful of names says little about what all names share.
-        centre = vectors.sum(axis=0, dtype=np.float32) / (len(vectors) + 10)
-        return cls(hashes[kept], rarity.astype(np.float32), centre)
+        centre = texts.vectors.sum(axis=0, dtype=np.float32) / (len(texts) + 10)
+        space = cls(hashes, rarity.astype(np.float32), centre)
+        return space, space._place(counts, texts.vectors)
 
-    def place(self, counts: sparse.csr_array, vectors: np.ndarray) -> Features:
-        letters = sparse.csr_array(counts[:, self.hashes])
-        letters.data = (1 + np.log(letters.data)) * self.rarity[letters.indices]
-        return Features(normalize(letters), normalize(vectors.astype(np.float32) - self.centre))
+    def place(self, texts: Texts) -> Features:
+        return self._place(_count(texts), texts.vectors)
+
+    def _place(self, counts: sparse.csr_array, vectors: np.ndarray) -> Features:
+        """Unknown features count towards a row's length, so that a strange name scores low."""
+        lookup = np.full(counts.shape[1], -1, np.int32)
+        lookup[self.hashes] = np.arange(len(self.hashes))
+        columns, block = lookup[counts.indices], counts.indices // _BLOCK
+        values = (1 + np.log(counts.data)) * np.append(self.rarity, self.rarity.max())[columns]
+        rows = np.repeat(np.arange(len(vectors)), np.diff(counts.indptr))
+        cells = rows * len(_LENGTHS) + block
+        values *= _LENGTHS[block] / np.sqrt(np.bincount(cells, values**2))[cells]
+        known = columns >= 0
+        ends = np.append(0, np.cumsum(known))[counts.indptr]
+        shape = len(vectors), len(self.hashes)
+        letters = sparse.csr_array((values[known], columns[known], ends), shape)
+        return Features(letters, normalize(vectors.astype(np.float32) - self.centre))
 
 
-def count_features(names: Sequence[str]) -> sparse.csr_array:
-    """Hashed counts. Each distinct word is cut into runs only once."""
-    terms = CountVectorizer(analyzer=_terms, dtype=np.float32)
-    counts = terms.fit_transform(names)
-    return sparse.csr_array(counts @ _HASHER.transform(map(_runs, terms.get_feature_names_out())))
+def _count(texts: Texts) -> sparse.csr_array:
+    names = [repair(name[:MAX_CHARACTERS]) for name in texts.names]
+    words = [tokens(name) for name in names]
+    departments = texts.departments or [""] * len(names)
+    terms = {each: _phrases(tokens(repair(each))) for each in set(departments)}
+    blocks = map(_phrases, words), map(_pairs, words), map(_sizes, names), map(terms.get, departments)
+    return sparse.hstack([_runs(names), *map(_HASHER.transform, blocks)], format="csr")
 
 
-def _terms(name: str) -> list[str]:
-    """Units and percentages stay, as they tell cream from milk and a drink from a powder."""
-    text = repair(name)
-    words = tokens(regex.sub(r"\d+", " ", text))
-    shares = [f"% {share.replace(',', '.').strip('% ')}" for share in _PERCENT.findall(text)]
-    return [*words, *map(" ".join, pairwise(["^", *words, "$"])), *shares]
+def _runs(names: Sequence[str]) -> sparse.csr_array:
+    """Runs of two to five characters, by a rolling hash over all the names at once."""
+    text = "".join(f" {name} " for name in names).encode("utf-32-le", "replace")
+    characters = np.frombuffer(text, np.uint32).astype(np.uint64)
+    rows = np.repeat(np.arange(len(names), dtype=np.int32), [len(name) + 2 for name in names])
+    odd, hashes = np.uint64(0x9E3779B97F4A7C15), characters
+    counts = sparse.csr_array((len(names), _BLOCK), dtype=np.float32)
+    for extra in range(1, 5):
+        hashes = hashes[:-1] * odd + characters[extra:]
+        inside = rows[extra:] == rows[:-extra]
+        columns = ((hashes[inside] * odd) >> np.uint64(42)).astype(np.int32)
+        entries = np.ones(len(columns), np.float32), (rows[extra:][inside], columns)
+        counts += sparse.csr_array(entries, counts.shape)
+    return counts
 
 
-def _runs(term: str) -> list[str]:
-    if " " in term:
-        return [term]
-    word = f" {term} "
-    return [f"={term}", *(word[i : i + n] for n in (3, 4, 5) for i in range(len(word) - n + 1))]
+def _phrases(words: list[str]) -> list[str]:
+    return [*words, *map(" ".join, pairwise(words))]
+
+
+def _pairs(words: list[str]) -> list[str]:
+    """Stems anywhere in the name: "chicken" means one thing with "soup", another with "wings"."""
+    stems = sorted({word[:5] for word in words[:12] if word.isalpha()})
+    return list(map(" ".join, combinations(stems, 2)))
+
+
+def _sizes(name: str) -> list[str]:
+    """They tell cream from milk, and a drink from a powder."""
+    return [term for amount, unit in _MEASURE.findall(name) for term in (amount + unit, unit)]

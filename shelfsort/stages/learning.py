@@ -1,0 +1,64 @@
+"""The stage that learns from decisions. Like the categories, its work is unseen until published."""
+
+import json
+
+import numpy as np
+
+from shelfsort.stages.run import Counts, Run, stage
+from shelfsort.store import blobs
+from shelfsort.store.database import Row, Transaction
+
+# Raise it whenever a stored classifier would score names differently.
+VERSION = 1
+
+
+@stage
+def learn(run: Run) -> Counts:
+    """Retrain if decisions or settings changed; else score only new names; else do nothing."""
+    with run.database.transaction() as tx:
+        tx.run("delete_blob", key=run.key("suggestions"))
+        # Read first: if anything changes after this, the publisher will see that it has.
+        state = tx.rows("learning_state")[0]
+        blobs.save_arrays(tx, run.key("learnt"), {k: np.array(v) for k, v in state._asdict().items()})
+        fingerprint = json.dumps(
+            [VERSION, state.taxonomy_id, state.verdicts, run.settings.coding.model_dump()]
+        )
+        last = next((x for x in tx.rows("live_classifier") if x.fingerprint == fingerprint), None)
+        has_new = blobs.exists(tx, run.key("assignments"))
+        if not has_new and not tx.value("has_names", only_unscored=bool(last)):
+            return {}
+    from shelfsort.stages.teaching import teach
+
+    return teach(run, state.taxonomy_id, fingerprint, last)
+
+
+def is_learnt(run: Run, tx: Transaction) -> bool:
+    """Whether the run has learnt, and no taxonomy or other classifier has come since."""
+    if not blobs.exists(tx, run.key("learnt")):
+        return False
+    then, now = _states(run, tx)
+    return all(then[key] == getattr(now, key) for key in ("taxonomy_id", "classifier_id"))
+
+
+def has_suggestions(run: Run, tx: Transaction) -> bool:
+    return blobs.exists(tx, run.key("suggestions"))
+
+
+def write_suggestions(run: Run, tx: Transaction, release: int) -> Counts:
+    """Decisions made since learning outrank these answers, so they need no care here."""
+    if blobs.exists(tx, run.key("classifier")):
+        figures = json.loads(blobs.load_frame(tx, run.key("figures")).to_json(orient="records"))[0]
+        tx.run("add_classifier", run_id=run.run_id, weights=run.key("classifier"), **figures)
+        tx.run("forget_suggestions")
+    then, now = _states(run, tx)
+    tx.run("create_staged_suggestions")
+    tx.copy("staged_suggestion", blobs.load_frame(tx, run.key("suggestions")))
+    tx.run("delete_blob", key=run.key("suggestions"))
+    # Codes last, so none may rest on a decision that has been taken back meanwhile.
+    is_trusted = bool(then["undos"] == now.undos)
+    tx.run("add_suggestions", is_trusted=is_trusted)
+    return {"coded_by_model": tx.run("add_model_answers", release=release) if is_trusted else 0}
+
+
+def _states(run: Run, tx: Transaction) -> tuple[dict, Row]:
+    return blobs.load_arrays(tx, run.key("learnt")), tx.rows("learning_state")[0]

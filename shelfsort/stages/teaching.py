@@ -1,0 +1,119 @@
+"""Gather what the classifier needs, run it, and keep its results for the publisher."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from clustering.text import clean
+from shelfsort.coding import suggestions
+from shelfsort.coding.suggestions import Coder
+from shelfsort.coding.taxonomy import UNSURE
+from shelfsort.stages.codes import name_key
+from shelfsort.stages.encoding import NameLoader
+from shelfsort.stages.run import Counts, Run
+from shelfsort.stages.taxonomy import stored
+from shelfsort.store import blobs
+from shelfsort.store.database import Row, Transaction
+
+MODEL_KEY = "classifier"
+PHRASES_KEY = "encoder/phrases"
+# With the same decisions, new names are only scored, until the catalogue has grown this much.
+RETRAIN_GROWTH = 1.25
+
+_PHRASES_BY_ENCODER: dict[str, dict[str, np.ndarray]] = {}
+
+
+def teach(run: Run, taxonomy_id: int, fingerprint: str, last: Row | None) -> Counts:
+    """`last` is the live classifier, if it was trained from the same decisions and settings."""
+    loader = NameLoader(run)
+    with run.database.transaction() as tx:
+        tx.run("delete_blob", key=run.key("classifier"))
+        table = _names(run, tx)
+        is_good = last is not None and len(table) <= RETRAIN_GROWTH * last.names
+        kept = blobs.load_arrays(tx, MODEL_KEY) if is_good else {}
+    is_scored = table["is_scored"].to_numpy(bool)
+    if table.empty or (last and is_scored.all()):
+        return {}
+    if kept and kept["encoder"] == loader.version and is_scored.any():
+        new = table[~is_scored]
+        found = Coder.of(kept).suggest(new, loader.load(new).vectors)
+        counts: Counts = {"scored": len(found)}
+    else:
+        found, counts = _retrain(run, loader, table, taxonomy_id, fingerprint)
+    with run.database.transaction() as tx:
+        blobs.save_frame(tx, run.key("suggestions"), found.rename_axis("name_id").reset_index())
+    return counts | {"confident": int(found["is_confident"].sum())}
+
+
+def _names(run: Run, tx: Transaction) -> pd.DataFrame:
+    """The categorised names, with those that this run is about to publish."""
+    table = tx.frame("names_to_code").set_index("name_id")
+    if not blobs.exists(tx, run.key("assignments")):
+        return table
+    proposed = blobs.load_frame(tx, run.key("assignments")).set_index("name_id")["category_id"]
+    new = blobs.load_frame(tx, run.key("names"))[["name", "retailer_category"]]
+    new = new.assign(category_id=proposed, is_scored=False).dropna(subset="category_id")
+    return pd.concat([table, new[~new.index.isin(table.index)]])
+
+
+def _retrain(
+    run: Run, loader: NameLoader, table: pd.DataFrame, taxonomy_id: int, fingerprint: str
+) -> tuple[pd.DataFrame, Counts]:
+    with run.database.transaction() as tx:
+        taxonomy = stored(tx, taxonomy_id)
+        said = tx.frame("name_verdicts").set_index("name_key")
+    keys = table["name"].map(name_key)
+    # A decision on a name that arrives tonight has not reached its products yet.
+    waiting = keys.map(said["live_answer"]).where(table["source"] != "person")
+    table = table.astype({"answer": object, "source": object})
+    table.loc[waiting.notna(), "answer"] = waiting.dropna()
+    table.loc[waiting.notna(), "source"] = "person"
+    unseen = said[~said.index.isin(keys) & (said["live_answer"].fillna(UNSURE) != UNSURE)]
+    unseen = pd.DataFrame(
+        {"name": unseen["name"], "answer": unseen["live_answer"], "source": "person", "category_id": -1}
+    ).set_axis(-1 - np.arange(len(unseen)))
+
+    encode = partial(_encode, run, loader)
+    vectors = loader.load(table).vectors
+    if len(unseen):
+        vectors = np.vstack([vectors, encode([clean(name) or "?" for name in unseen["name"]])])
+    settings = run.settings
+    lesson = suggestions.learn(
+        pd.concat([table, unseen]), vectors, taxonomy, encode, settings.coding, settings.seed
+    )
+    figures = lesson.figures | {
+        "taxonomy_id": taxonomy_id,
+        "fingerprint": fingerprint,
+        "names": len(table),
+        "target_precision": settings.coding.precision,
+    }
+    arrays = lesson.coder.arrays() | {"encoder": np.array(loader.version)}
+    with run.database.transaction() as tx:
+        blobs.save_arrays(tx, run.key("classifier"), arrays)
+        blobs.save_frame(tx, run.key("figures"), pd.DataFrame([figures]))
+    return lesson.suggestions.loc[table.index], {"scored": len(table), "labels": figures["labels"]}
+
+
+def _encode(run: Run, loader: NameLoader, texts: Sequence[str]) -> np.ndarray:
+    """For texts that are no product's name. Each is encoded once per encoder."""
+    known = _PHRASES_BY_ENCODER.setdefault(loader.version, {})
+    if not known.keys() >= set(texts):
+        with run.database.transaction() as tx:
+            kept = blobs.load_arrays(tx, PHRASES_KEY) if blobs.exists(tx, PHRASES_KEY) else {}
+        if kept and kept["encoder"] == loader.version:
+            known.update(zip(kept["texts"].tobytes().decode().split("\n"), kept["vectors"], strict=True))
+    if missing := sorted(set(texts) - known.keys()):
+        with run.progress("encoding the taxonomy and labels", len(missing)) as advance:
+            vectors = loader.encoder.encode(missing, advance).astype(np.float16)
+        known.update(zip(missing, vectors, strict=True))
+        arrays = {
+            "encoder": np.array(loader.version),
+            "texts": np.frombuffer("\n".join(known).encode(), np.uint8),
+            "vectors": np.array(list(known.values())),
+        }
+        with run.database.transaction() as tx:
+            tx.lock("encoder")
+            blobs.save_arrays(tx, PHRASES_KEY, arrays)
+    return np.array([known[text] for text in texts], np.float32)
