@@ -1,6 +1,7 @@
 """### shelfsort: nightly
 
-Loads the inbox's new files, validates them, categorises new names, and publishes one release.
+Loads the inbox's new files, validates them, categorises new names, learns codes from the
+decisions so far, and publishes one release.
 Dates come from the data, so scheduled, manual and backfill runs all do the same thing: take up
 whatever has not been published. To load other files, trigger a run with `paths`.
 
@@ -15,6 +16,7 @@ known category, so their tasks often have nothing to do.
 | **Report feeds** ran | A day is held, a shop is missing or a file is unreadable; the rest was published | Read its log. `shelfsort feed release` or `discard` decides a held day |
 | **Ingest** failed | A file in `paths` cannot be read; nothing was stored | Mend the file or the setting that the log names |
 | **Features** failed | Most often, the encoder could not be fetched | Set `encoder` to a folder or to `offline` |
+| **Learn codes** failed | Most often, `coding.scope` names a code that the taxonomy lacks | Mend the setting |
 | Any other task failed | The last release is still live | Clear the task, or wait for the next run, which takes up the same files |
 | Many rows were rejected | `pub.rejected` gives each reason | Mend the setting, then `shelfsort replay` |
 
@@ -84,6 +86,13 @@ def combine_and_label() -> None:
     cluster.combine_and_label(current_run())
 
 
+@task(task_display_name="Learn codes")
+def learn() -> None:
+    from shelfsort.stages import learning
+
+    learning.learn(current_run())
+
+
 @task(task_display_name="Publish", outlets=[RELEASE])
 def publish() -> None:
     from shelfsort.stages import publish
@@ -114,7 +123,7 @@ def nightly() -> None:
     validated, encoded, labelled = validate(), features(), combine_and_label()
     chain(find_feeds(), ingest(), validated, encoded)
     both_methods(after=encoded, before=labelled)
-    chain(labelled, publish())
+    chain(labelled, learn(), publish())
     chain(validated, report_feeds())
 
 

@@ -9,6 +9,7 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
+from shelfsort.coding.options import CodingSettings
 from shelfsort.errors import ShelfsortError
 from shelfsort.feeds.options import ReadOptions, RetailerSettings
 
@@ -46,6 +47,7 @@ class Settings(BaseSettings):
     feeds: RetailerSettings = RetailerSettings()
     retailers: dict[str, RetailerSettings] = {}
     health: HealthSettings = HealthSettings()
+    coding: CodingSettings = CodingSettings()
 
     @classmethod
     def settings_customise_sources(

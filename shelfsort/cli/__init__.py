@@ -8,6 +8,7 @@ import typer
 from shelfsort.cli import (
     categories,
     cluster,
+    coding,
     console,
     demo,
     edits,
@@ -15,7 +16,9 @@ from shelfsort.cli import (
     feeds,
     inspect,
     query,
+    review,
     services,
+    taxonomy,
 )
 from shelfsort.errors import ShelfsortError
 
@@ -36,6 +39,7 @@ for command in (
     categories.explain,
     categories.refit,
     categories.rollback,
+    coding.recode,
     edits.undo,
     query.sql,
     services.up,
@@ -45,6 +49,11 @@ for command in (
     app.command()(command)
 app.add_typer(feeds.feed, name="feed")
 app.add_typer(edits.category, name="category")
+app.add_typer(taxonomy.taxonomy, name="taxonomy")
+app.add_typer(review.review, name="review")
+app.add_typer(review.labels, name="labels")
+app.add_typer(coding.code, name="code")
+app.add_typer(review.audit, name="audit")
 
 
 def main() -> None:

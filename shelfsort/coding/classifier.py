@@ -19,8 +19,6 @@ from shelfsort.coding.anchors import Anchors, best_by_class
 from shelfsort.coding.features import Space, Texts
 from shelfsort.coding.svm import Features
 
-# Raise it whenever a stored model would score names differently.
-VERSION = 1
 MAX_WEIGHTS = 30_000_000
 NEIGHBOURS = 10
 _VECTOR_LENGTH = np.float32(0.6)
@@ -57,7 +55,11 @@ class Model:
     def arrays(self) -> dict[str, Any]:
         # Most weights are next to nothing.
         weights = sparse.csr_array(np.where(abs(self.weights) > 1e-3, self.weights, 0))
-        return {k: v for k, v in vars(self).items() if k != "space"} | vars(self.space) | {"weights": weights}
+        return (
+            {k: v for k, v in vars(self).items() if k != "space"}
+            | vars(self.space)
+            | {"weights": weights}
+        )
 
     @classmethod
     def of(cls, arrays: dict[str, Any]) -> "Model":
@@ -167,14 +169,18 @@ class _Learner:
         own[known] = 0
         own[known, classes[known]] = 1 + 4 * self.scarcity**2 * self.costs[known] / _COSTS["single"]
 
-        members = sparse.csr_array((self.is_placed.astype(np.float32), (self.category, np.arange(n))))
+        members = sparse.csr_array(
+            (self.is_placed.astype(np.float32), (self.category, np.arange(n)))
+        )
         usual = normalize(members @ own + np.float32(1e-6), "l1")
         shares = own
         if self.graph is not None:
             reach = np.float32(0.83 * self.scarcity**2)
             for _ in range(7):
                 shares = (1 - reach) * own + reach * (self.graph @ shares)
-            shares = normalize(shares + np.float32(0.6 * self.scarcity**2) * usual[self.category], "l1")
+            shares = normalize(
+                shares + np.float32(0.6 * self.scarcity**2) * usual[self.category], "l1"
+            )
         return Model(self.space, weights, self.category_ids, usual, self.scarcity), shares
 
 
@@ -210,6 +216,10 @@ def _graph(features: Features, seed: int) -> sparse.csr_array:
         axes = np.linalg.eigh(sample.T @ sample)[1][:, -128:]
         meaning = nearest(normalize(features.vectors @ axes), count, seed=seed)
         for rows, cosines in (meaning, nearest_rows(features.letters, count)):
-            entries = (cosines > 0).ravel().astype(np.float32), rows.ravel(), np.arange(n + 1) * count
+            entries = (
+                (cosines > 0).ravel().astype(np.float32),
+                rows.ravel(),
+                np.arange(n + 1) * count,
+            )
             graph += sparse.csr_array(entries, (n, n))
     return normalize(graph + graph.T, "l1")

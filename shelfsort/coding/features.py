@@ -81,7 +81,12 @@ def _count(texts: Texts) -> sparse.csr_array:
     words = [tokens(name) for name in names]
     departments = texts.departments or [""] * len(names)
     terms = {each: _phrases(tokens(repair(each))) for each in set(departments)}
-    blocks = map(_phrases, words), map(_pairs, words), map(_sizes, names), map(terms.get, departments)
+    blocks = (
+        map(_phrases, words),
+        map(_pairs, words),
+        map(_sizes, names),
+        map(terms.get, departments),
+    )
     return sparse.hstack([_runs(names), *map(_HASHER.transform, blocks)], format="csr")
 
 

@@ -13,7 +13,11 @@ PICKS = 12
 
 
 def usefulness(
-    features: Features, categories: np.ndarray, margins: np.ndarray, is_decided: np.ndarray, seed: int
+    features: Features,
+    categories: np.ndarray,
+    margins: np.ndarray,
+    is_decided: np.ndarray,
+    seed: int,
 ) -> np.ndarray:
     """About how many names' doubt a decision would settle, after those ranked above it."""
     doubt = np.where(is_decided, 0, 1.15 - margins)

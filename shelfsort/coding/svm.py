@@ -10,7 +10,7 @@ import numba
 import numpy as np
 from scipy import sparse
 
-EPOCHS = 8
+EPOCHS = 5
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,6 @@ def fit(
     labels: np.ndarray,
     costs: np.ndarray,
     n_classes: int,
-    epochs: int = EPOCHS,
 ) -> np.ndarray:
     """Weights from these rows, each with its label and its cost of error (LinearSVC's C)."""
     letters, vectors = features.letters, features.vectors
@@ -45,7 +44,7 @@ def fit(
     arrays = letters.indptr.astype(np.int64), letters.indices.astype(np.int32), letters.data
     examples = rows.astype(np.int64), labels.astype(np.int64), costs.astype(np.float32)
     random = np.random.default_rng(0)
-    for _ in range(epochs):
+    for _ in range(EPOCHS):
         _epoch(*arrays, vectors, *examples, random.permutation(len(rows)), duals, weights)
     return weights
 

@@ -65,5 +65,5 @@ def _nothing(tx: Transaction, undone: Row, release: int) -> None:
 
 
 UNDO: dict[str, Callable[[Transaction, Row, int], None]] = dict.fromkeys(
-    ["rename", "merge", "split", "move"], _revert_categories
+    ["rename", "merge", "split", "move", "recode"], _revert_categories
 )

@@ -19,7 +19,9 @@ def learn(run: Run) -> Counts:
         tx.run("delete_blob", key=run.key("suggestions"))
         # Read first: if anything changes after this, the publisher will see that it has.
         state = tx.rows("learning_state")[0]
-        blobs.save_arrays(tx, run.key("learnt"), {k: np.array(v) for k, v in state._asdict().items()})
+        blobs.save_arrays(
+            tx, run.key("learnt"), {k: np.array(v) for k, v in state._asdict().items()}
+        )
         fingerprint = json.dumps(
             [VERSION, state.taxonomy_id, state.verdicts, run.settings.coding.model_dump()]
         )

@@ -32,10 +32,12 @@ def run_night(
 def finish_night(run: Run, reason: str = "nightly") -> Counts:
     """Everything after ingest. Imported late, so that a wrong path is refused at once."""
     from shelfsort.stages.cluster import categorise
+    from shelfsort.stages.learning import learn
     from shelfsort.stages.publish import publish
     from shelfsort.stages.validate import validate
 
     with run.recording_failure():
         validate(run)
         categorise(run)
+        learn(run)
         return publish(run, reason) | report_feeds(run)

@@ -5,6 +5,7 @@ import logging
 
 import pandas as pd
 
+from shelfsort.stages.learning import has_suggestions, is_learnt, learn, write_suggestions
 from shelfsort.stages.release import finish_release, new_release, revise_categories, switch_feeds
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store import blobs
@@ -21,12 +22,17 @@ def publish(run: Run, reason: str = "nightly") -> Counts:
             tx.lock("publish")
             tx.lock("validate")
             names = unassigned_names(tx)
-            if names.empty or (is_current(run, tx) and _drafted(run, tx).equals(names.index)):
+            is_drafted = names.empty or (
+                is_current(run, tx) and _drafted(run, tx).equals(names.index)
+            )
+            if is_drafted and is_learnt(run, tx):
                 return _release(run, tx, reason, with_proposal=not names.empty)
-        log.info("Another run got in between: categorising again on top of its work.")
-        from shelfsort.stages.cluster import categorise
+        if not is_drafted:
+            log.info("Another run got in between: categorising again on top of its work.")
+            from shelfsort.stages.cluster import categorise
 
-        categorise(run)
+            categorise(run)
+        learn(run)
 
 
 def unassigned_names(tx: Transaction) -> pd.DataFrame:
@@ -55,11 +61,13 @@ def _drafted(run: Run, tx: Transaction) -> pd.Index:
 
 def _release(run: Run, tx: Transaction, reason: str, with_proposal: bool) -> Counts:
     counts: Counts = {}
-    if tx.value("feeds_have_changed"):
+    if tx.value("feeds_have_changed") or has_suggestions(run, tx):
         counts["release"] = release = new_release(tx, reason, run.run_id)
         if with_proposal:
             counts |= write_proposal(run, tx, release)
         counts |= switch_feeds(tx, release)
+        if has_suggestions(run, tx):
+            counts |= write_suggestions(run, tx, release)
         finish_release(tx, release)
     tx.run("prune_results")
     tx.run("finish_run", run_id=run.run_id, status="succeeded", error=None)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
+from shelfsort.stages.codes import revise_codes
 from shelfsort.stages.run import Counts
 from shelfsort.store.database import Transaction
 
@@ -41,4 +42,5 @@ def finish_release(tx: Transaction, release: int) -> None:
     tx.run("retire_empty_categories", release=release)
     tx.run("record_births_and_retirements", release=release)
     tx.run("note_model_change", release=release)
+    revise_codes(tx, release)
     tx.run("analyse_grown")

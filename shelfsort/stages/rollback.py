@@ -31,9 +31,10 @@ def roll_back(database: Database, release: int | None, who: str) -> tuple[int, i
 
 
 def revert(tx: Transaction, reverted: int, release: int, with_feeds: bool = False) -> bool:
-    """Restore the categories and assignments that a release replaced; say if there were any."""
+    """Restore the categories, assignments and codes that a release replaced; say if it had any."""
     tx.run("create_proposed_assignments")
     changes = switch_feeds(tx, release, published_before=True) if with_feeds else {}
     tx.run("propose_reverted_assignments", reverted=reverted)
     categories = tx.value("reverted_categories", reverted=reverted)
+    changes["answers"] = tx.value("revert_model_answers", reverted=reverted, release=release)
     return any((changes | revise_categories(tx, release, categories or [])).values())

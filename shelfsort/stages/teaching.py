@@ -72,7 +72,12 @@ def _retrain(
     table.loc[waiting.notna(), "source"] = "person"
     unseen = said[~said.index.isin(keys) & (said["live_answer"].fillna(UNSURE) != UNSURE)]
     unseen = pd.DataFrame(
-        {"name": unseen["name"], "answer": unseen["live_answer"], "source": "person", "category_id": -1}
+        {
+            "name": unseen["name"],
+            "answer": unseen["live_answer"],
+            "source": "person",
+            "category_id": -1,
+        }
     ).set_axis(-1 - np.arange(len(unseen)))
 
     encode = partial(_encode, run, loader)
@@ -103,7 +108,9 @@ def _encode(run: Run, loader: NameLoader, texts: Sequence[str]) -> np.ndarray:
         with run.database.transaction() as tx:
             kept = blobs.load_arrays(tx, PHRASES_KEY) if blobs.exists(tx, PHRASES_KEY) else {}
         if kept and kept["encoder"] == loader.version:
-            known.update(zip(kept["texts"].tobytes().decode().split("\n"), kept["vectors"], strict=True))
+            known.update(
+                zip(kept["texts"].tobytes().decode().split("\n"), kept["vectors"], strict=True)
+            )
     if missing := sorted(set(texts) - known.keys()):
         with run.progress("encoding the taxonomy and labels", len(missing)) as advance:
             vectors = loader.encoder.encode(missing, advance).astype(np.float16)

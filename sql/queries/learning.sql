@@ -8,19 +8,26 @@ SELECT
 -- name: live_classifier
 SELECT * FROM classifier ORDER BY classifier_id DESC LIMIT 1;
 
--- name: has_unscored_names
+-- name: has_names
 SELECT EXISTS (
     SELECT FROM assignment a
     WHERE to_release IS NULL AND category_id IS NOT NULL
-        AND NOT EXISTS (SELECT FROM suggestion WHERE name_id = a.name_id)
+        AND NOT EXISTS (SELECT FROM suggestion WHERE name_id = a.name_id AND :only_unscored)
 );
 
 -- name: names_to_code
 -- `answer` is what people have said of the name, by the strongest means.
-SELECT name_id, name, category_id, c.answer, c.source, g.name_id IS NOT NULL AS is_scored
+SELECT
+    name_id, name, retailer_category, category_id, c.answer, c.source,
+    g.name_id IS NOT NULL AS is_scored
 FROM assignment
 JOIN name USING (name_id)
 LEFT JOIN suggestion g USING (name_id)
+LEFT JOIN (
+    SELECT name_id, min(retailer_category) AS retailer_category FROM listing
+    WHERE retailer_category IS NOT NULL
+    GROUP BY name_id
+) hints USING (name_id)
 LEFT JOIN (
     SELECT DISTINCT ON (name_id) name_id, coalesce(code, status) AS answer, source
     FROM live_code JOIN listing USING (listing_id)

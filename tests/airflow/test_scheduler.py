@@ -17,7 +17,8 @@ EDGES = {
     "mac": {"combine_and_label"},
     "affinities": {"a2snmf"},
     "a2snmf": {"combine_and_label"},
-    "combine_and_label": {"publish"},
+    "combine_and_label": {"learn"},
+    "learn": {"publish"},
     "publish": set(),
     "report_feeds": set(),
 }
