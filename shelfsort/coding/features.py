@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import combinations, pairwise
 
 import numpy as np
+import pandas as pd
 import regex
 from scipy import sparse
 from sklearn.feature_extraction import FeatureHasher
@@ -48,13 +49,12 @@ class Space:
     @classmethod
     def fit(cls, texts: Texts, most: int) -> tuple["Space", Features]:
         counts = _count(texts)
-        frequency = np.bincount(counts.indices)
-        hashes = np.flatnonzero(frequency)
-        hashes = np.sort(hashes[np.argsort(-frequency[hashes], kind="stable")[:most]])
-        rarity = np.log((1 + len(texts)) / (1 + frequency[hashes])) + 1
+        hashes, frequency = np.unique(counts.indices, return_counts=True)
+        kept = np.sort(np.argsort(-frequency, kind="stable")[:most])
+        rarity = np.log((1 + len(texts)) / (1 + frequency[kept])) + 1
         # A handful of names says little about what all names share.
         centre = texts.vectors.sum(axis=0, dtype=np.float32) / (len(texts) + 10)
-        space = cls(hashes, rarity.astype(np.float32), centre)
+        space = cls(hashes[kept], rarity.astype(np.float32), centre)
         return space, space._place(counts, texts.vectors)
 
     def place(self, texts: Texts) -> Features:
@@ -62,9 +62,8 @@ class Space:
 
     def _place(self, counts: sparse.csr_array, vectors: np.ndarray) -> Features:
         """Unknown features count towards a row's length, so that a strange name scores low."""
-        lookup = np.full(counts.shape[1], -1, np.int32)
-        lookup[self.hashes] = np.arange(len(self.hashes))
-        columns, block = lookup[counts.indices], counts.indices // _BLOCK
+        columns = pd.Index(self.hashes).get_indexer(counts.indices).astype(np.int32)
+        block = counts.indices // _BLOCK
         values = (1 + np.log(counts.data)) * np.append(self.rarity, self.rarity.max())[columns]
         rows = np.repeat(np.arange(len(vectors)), np.diff(counts.indptr))
         cells = rows * len(_LENGTHS) + block

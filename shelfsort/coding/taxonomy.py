@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 
@@ -30,11 +30,8 @@ class Taxonomy:
     def of(cls, taxa: Iterable[Taxon]) -> "Taxonomy":
         """Where no parent is given, it is the longest code that this one extends."""
         given = {taxon.code: taxon for taxon in taxa}
-        # 1.10 is not below 1.1, and in a list numbered 1 to 12, neither is 12 below 1.
-        is_numbered = all(str(number) in given for number in range(1, 11))
         parents = {
-            code: taxon.parent_code
-            or next((stem for stem in _stems(code, is_numbered) if stem in given), None)
+            code: taxon.parent_code or next(_stems(code, given), None)
             for code, taxon in given.items()
         }
         tree = cls({code: replace(given[code], parent_code=parents[code]) for code in given})
@@ -85,8 +82,12 @@ class Taxonomy:
         return all(t.code not in self.parents for t in self.taxa.values() if t.parent_code == code)
 
 
-def _stems(code: str, is_numbered: bool) -> Iterator[str]:
-    has_parts = is_numbered or re.search(r"[\W_]", code)
+def _stems(code: str, codes: Container[str]) -> Iterator[str]:
+    """Longest first. 0111 extends 011, but 1.10 does not extend 1.1, nor C10 C1 if there is C9."""
+    prefix = code.rstrip("0123456789")
+    is_counted = re.search(r"[\W_]", code) or (f"{prefix}9" in codes and f"{prefix}10" in codes)
     for end in range(len(code) - 1, 0, -1):
-        if not has_parts or not code[end - 1 : end + 1].isdigit():
+        cut = code[end - 1 : end + 1]
+        is_inside = (is_counted and cut.isdigit()) or (cut.isalpha() and cut[1].islower())
+        if code[:end] in codes and not is_inside:
             yield code[:end]

@@ -1,0 +1,95 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse, stats
+from sklearn.svm import LinearSVC
+
+from shelfsort.coding import calibration, svm
+from shelfsort.coding.answers import Answers
+from shelfsort.coding.features import Space, Texts
+from shelfsort.coding.intervals import wilson
+from shelfsort.coding.rules import Rule, spell
+from shelfsort.coding.taxonomy import OUT_OF_SCOPE, Taxon, Taxonomy
+from shelfsort.tables import as_text, from_text
+
+
+def tree(codes):
+    return Taxonomy.of(Taxon(code, "title") for code in codes.split())
+
+
+def test_the_svm_solves_the_same_problem_as_liblinear(monkeypatch):
+    monkeypatch.setattr(svm, "EPOCHS", 300)
+    random = np.random.default_rng(0)
+    rows = random.normal(0, 0.3, (80, 12)).astype(np.float32)
+    labels, costs = random.integers(0, 4, 80), random.uniform(0.1, 2, 80)
+    features = svm.Features(sparse.csr_array(rows[:, :7]), rows[:, 7:].copy())
+    peer = LinearSVC(fit_intercept=False, tol=1e-8).fit(rows, labels, sample_weight=costs)
+    weights = svm.fit(features, np.arange(80), labels, costs, 4)
+    np.testing.assert_allclose(weights.T, peer.coef_, atol=1e-3)
+
+
+def test_the_threshold_holds_on_new_answers():
+    random = np.random.default_rng(0)
+    margins = random.random((41, 2_000))
+    is_right = random.random(margins.shape) < 0.6 + 0.4 * margins**0.3
+    cuts = [calibration.threshold(m, r, 0.95) for m, r in zip(margins, is_right, strict=True)]
+    true_precision = [0.6 + 0.4 * (np.linspace(cut, 1) ** 0.3).mean() for cut in cuts if cut < 1]
+    assert len(true_precision) > 35
+    assert np.quantile(true_precision, 0.1) >= 0.95 and np.median(true_precision) < 0.97
+    assert calibration.threshold(margins[0, :30], np.ones(30, bool), 0.95) == np.inf
+
+
+@given(st.integers(1, 500).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n))))
+def test_intervals_match_scipy(counts):
+    expected = stats.binomtest(*counts).proportion_ci(method="wilson")
+    np.testing.assert_allclose(wilson(*counts), expected, atol=1e-4)
+
+
+@given(st.text(alphabet="=+-@\t1a. "))
+def test_guarded_names_come_back(name):
+    assert from_text(as_text(name)) == name
+
+
+@pytest.mark.parametrize(
+    ("codes", "code", "lineage"),
+    [
+        ("01 01.1 01.1.1.1 01.1.1.1.a", "01.1.1.1.a", "01.1.1.1.a 01.1.1.1 01.1 01"),
+        ("1 1.1 1.10", "1.10", "1.10 1"),
+        ("01 011 01112", "01112", "01112 011 01"),
+        ("1 2 3 4 5 6 7 8 9 10 11", "11", "11"),
+        ("C1 C2 C3 C4 C5 C6 C7 C8 C9 C10", "C10", "C10"),
+        ("tea teacake", "teacake", "teacake"),
+    ],
+)
+def test_parents_follow_from_the_codes(codes, code, lineage):
+    assert tree(codes).lineage(code) == lineage.split()
+
+
+def test_classes_are_the_finest_codes_that_people_use():
+    taxonomy = tree("1 1.1 1.1.1 1.1.2 1.2 2")
+    assert set(taxonomy.classes([]).values()) == {"1.1.1", "1.1.2", "1.2", "2"}
+    assert set(taxonomy.classes(["1.1"]).values()) == {"1.1", "1.2", "2"}
+    assert taxonomy.classes(["1.1", "1.1.2"]) == taxonomy.classes([])
+    assert set(taxonomy.classes([], ["1"], level=2).values()) == {"1.1", "1.2", OUT_OF_SCOPE}
+
+
+def test_a_number_is_a_code_only_where_it_can_mean_one():
+    answers = Answers(["1.1", "1.10", "2"], "ours")
+    assert (answers.read("1.10"), answers.read("2", is_numeric=True)) == ("1.10", "2")
+    with pytest.raises(ValueError, match=r"1\.1 or 1\.10"):
+        answers.read("1.1", is_numeric=True)
+
+
+def test_rules_match_in_any_script():
+    (pattern,) = Rule(("牛奶",)).patterns()["included"]
+    assert pattern.strip("%") in spell("維記鮮牛奶1L")
+    assert Rule(("*MILCH", "ŻÓŁT*")).patterns()["included"] == ["%milch %", "% żółt%"]
+
+
+@given(st.lists(st.text(max_size=12), min_size=1, max_size=4))
+def test_a_name_has_the_same_features_whatever_comes_with_it(names):
+    texts = Texts([*names, "milk"], np.ones((len(names) + 1, 2), np.float32))
+    space, together = Space.fit(texts, 1_000)
+    alone = space.place(texts[np.array([0])])
+    np.testing.assert_allclose(alone.letters.toarray()[0], together.letters.toarray()[0])
