@@ -98,7 +98,7 @@ def train(
     learner = _Learner(texts, categories, labels, anchors, n_classes, seed)
     single = np.flatnonzero(labels.is_single)
     trials = []
-    for mask in calibration.folds(single, precision, seed):
+    for mask in calibration.folds(len(single), precision, seed):
         hidden, visible = single[mask], labels.classes.copy()
         visible[hidden] = -1
         model, shares = learner.fit(visible)
@@ -108,9 +108,15 @@ def train(
     if not trials:
         return Fit(model, learner.features, shares, np.inf, np.zeros(0, bool))
     together, alone, truth = map(np.concatenate, zip(*trials, strict=True))
+    waiting = np.flatnonzero(labels.classes < 0)
+    waiting = waiting[:: len(waiting) // _CHUNK + 1]
+    pairs = (
+        (together, shares[waiting]),
+        (alone, model.shares(learner.features[waiting], categories[waiting])),
+    )
     cuts = [
-        calibration.threshold(margins(each), each.argmax(axis=1) == truth, precision)
-        for each in (together, alone)
+        calibration.threshold(margins(held), held.argmax(axis=1) == truth, margins(rest), precision)
+        for held, rest in pairs
     ]
     held_out = together.argmax(axis=1) == truth
     return Fit(replace(model, threshold=cuts[1]), learner.features, shares, cuts[0], held_out)
@@ -215,7 +221,9 @@ def _graph(features: Features, seed: int) -> sparse.csr_array:
         sample = features.vectors[:: n // _CHUNK + 1]
         axes = np.linalg.eigh(sample.T @ sample)[1][:, -128:]
         meaning = nearest(normalize(features.vectors @ axes), count, seed=seed)
-        for rows, cosines in (meaning, nearest_rows(features.letters, count)):
+        # A third of the features finds much the same neighbours.
+        spelling = nearest_rows(normalize(features.letters[:, ::3]), count)
+        for rows, cosines in (meaning, spelling):
             entries = (
                 (cosines > 0).ravel().astype(np.float32),
                 rows.ravel(),

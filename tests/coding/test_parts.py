@@ -29,15 +29,24 @@ def test_the_svm_solves_the_same_problem_as_liblinear(monkeypatch):
     np.testing.assert_allclose(weights.T, peer.coef_, atol=1e-3)
 
 
-def test_the_threshold_holds_on_new_answers():
-    random = np.random.default_rng(0)
-    margins = random.random((41, 2_000))
-    is_right = random.random(margins.shape) < 0.6 + 0.4 * margins**0.3
-    cuts = [calibration.threshold(m, r, 0.95) for m, r in zip(margins, is_right, strict=True)]
-    true_precision = [0.6 + 0.4 * (np.linspace(cut, 1) ** 0.3).mean() for cut in cuts if cut < 1]
-    assert len(true_precision) > 35
-    assert np.quantile(true_precision, 0.1) >= 0.95 and np.median(true_precision) < 0.97
-    assert calibration.threshold(margins[0, :30], np.ones(30, bool), 0.95) == np.inf
+@pytest.mark.parametrize(("held_out", "skew"), [(3_000, 1), (400, 3)])
+def test_the_threshold_holds_on_open_names(held_out, skew):
+    """With a skew, the decisions are mostly on doubtful names, as those from the queue are."""
+
+    def chance(margin):
+        return 1 - 0.5 * (1 - margin) ** 2.5
+
+    random, waiting = np.random.default_rng(0), np.linspace(0, 1, 500)
+    margins = random.random((40, held_out)) ** skew
+    trials = zip(margins, random.random(margins.shape) < chance(margins), strict=True)
+    cuts = [calibration.threshold(*trial, waiting, 0.95) for trial in trials]
+    assert np.median(cuts) < 0.7
+    assert sum(cut > 1 or chance(waiting[waiting >= cut]).mean() >= 0.95 for cut in cuts) >= 36
+
+
+def test_a_few_right_answers_prove_nothing():
+    margins = np.linspace(0.5, 1, 30)
+    assert calibration.threshold(margins, np.ones(30, bool), margins, 0.95) == np.inf
 
 
 @given(st.integers(1, 500).flatmap(lambda n: st.tuples(st.integers(0, n), st.just(n))))
