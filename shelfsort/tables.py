@@ -86,5 +86,9 @@ def _write_xlsx(table: pa.Table, path: Path) -> None:
         sheet = book.add_worksheet()
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         sheet.freeze_panes(1, 0)
+        # So that a code typed into such a column does not become a number or a date.
+        for at, kind in enumerate(table.schema.types):
+            if pa.types.is_string(kind):
+                sheet.set_column(at, at, 20, book.add_format({"num_format": "@"}))
         for number, row in enumerate(_rows(table)):
             sheet.write_row(number, 0, row)

@@ -10,7 +10,7 @@ CODE = ("code", "coicop", "coicop_code", "ecoicop", "id")
 TITLE = ("title", "name_en", "title_en", "name", "label", "description", "heading")
 PARENT = ("parent_code", "parent")
 NOTES = ("includes", "alsoincludes", "also_includes", "inclusionnote", "examples", "keywords")
-MAX_CODES = 20_000
+MAX_CODES = 10_000
 MAX_CODE_LENGTH = 100
 
 _TRANSLATION = re.compile(r"(?:name|title|label)_[a-z]{2}")

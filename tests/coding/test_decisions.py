@@ -178,7 +178,11 @@ def test_similar_decisions_come_nearest_first(shop):
 def test_out_of_scope_is_learnt(shop):
     shop.office.configure('coding.scope = ["01"]')
     shop.teach({n: c if c < "02" else "Out-of-scope" for n, c in most(shop).items()})
-    assert shop.of("Oak shampoo", "code, code_status, code_source") == (None, "out of scope", "model")
+    assert shop.of("Oak shampoo", "code, code_status, code_source") == (
+        None,
+        "out of scope",
+        "model",
+    )
     assert shop.office.one("SELECT bool_and(suggested_code LIKE '01.%') FROM pub.product")
     shop.office.configure('coding.scope = ["1"]')
     assert "coding.scope names '1'" in command("run").err

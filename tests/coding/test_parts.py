@@ -1,14 +1,17 @@
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
 from sklearn.svm import LinearSVC
 
-from shelfsort.coding import calibration, svm
+from clustering.encoders import OFFLINE, open_encoder
+from shelfsort.coding import calibration, suggestions, svm
 from shelfsort.coding.answers import Answers
 from shelfsort.coding.features import Space, Texts
 from shelfsort.coding.intervals import wilson
+from shelfsort.coding.options import CodingSettings
 from shelfsort.coding.rules import Rule, spell
 from shelfsort.coding.taxonomy import OUT_OF_SCOPE, Taxon, Taxonomy
 from shelfsort.tables import as_text, from_text
@@ -102,3 +105,15 @@ def test_a_name_has_the_same_features_whatever_comes_with_it(names):
     space, together = Space.fit(texts, 1_000)
     alone = space.place(texts[np.array([0])])
     np.testing.assert_allclose(alone.letters.toarray()[0], together.letters.toarray()[0])
+
+
+def test_names_beyond_the_studied_sample_are_scored_too(monkeypatch):
+    monkeypatch.setattr(suggestions, "MAX_STUDIED", 20)
+    names = [f"{brand} {kind}" for brand in "abcdefghijklmnopqrst" for kind in ("tea", "soap")]
+    encoder = open_encoder(OFFLINE, names)
+    table = pd.DataFrame({"name": names, "category_id": [1, 2] * 20, "source": "person"})
+    table = table.assign(retailer_category=None, answer=["A", "B", *[None] * 38])
+    lesson = suggestions.learn(
+        table, encoder.encode(names), tree("A B"), encoder.encode, CodingSettings()
+    )
+    assert lesson.suggestions["first"].tolist() == ["A", "B"] * 20
