@@ -20,7 +20,7 @@ from sklearn.svm import LinearSVC
 from benchmarks.common import CACHE, DATA, cached_vectors, load, show
 from benchmarks.installation import Installation, installation
 from clustering.text import clean
-from shelfsort.coding.options import CodingSettings
+from shelfsort.settings import CodingSettings
 from shelfsort.stages import coding, decisions, recode, review
 from shelfsort.stages.cluster import categorise
 from shelfsort.stages.codes import name_key

@@ -9,7 +9,6 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
-from shelfsort.coding.options import CodingSettings
 from shelfsort.errors import ShelfsortError
 from shelfsort.feeds.options import ReadOptions, RetailerSettings
 
@@ -27,6 +26,14 @@ class HealthSettings(BaseModel):
     max_unpriced_rise: float = Field(default=0.5, ge=0, le=1)
     max_lost_share: float = Field(default=0.6, ge=0, le=1)
     max_jumped_share: float = Field(default=0.05, ge=0, le=1)
+
+
+class CodingSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    scope: tuple[str, ...] = ()
+    level: int | None = Field(default=None, ge=1)
+    precision: float = Field(default=0.95, ge=0.5, le=1)
 
 
 class Settings(BaseSettings):

@@ -23,7 +23,7 @@ def spell_department(text: str) -> str:
 
 @dataclass(frozen=True)
 class Rule:
-    """All of `include` and none of `exclude`: whole words or phrases, unless * marks an open end."""
+    """All of `include` and none of `exclude`: whole words or phrases, unless * opens an end."""
 
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()

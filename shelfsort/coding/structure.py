@@ -1,4 +1,4 @@
-"""A taxonomy from a file: the official COICOP 2018 and ECOICOP structures, or a list of one's own."""
+"""A taxonomy from a file: the official COICOP 2018 or ECOICOP structure, or one's own list."""
 
 import re
 

@@ -1,5 +1,6 @@
 """From names and what people have said, to three suggestions and a place in the queue for each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,7 +11,6 @@ from shelfsort.coding import classifier, order
 from shelfsort.coding.anchors import Encode, find_anchors
 from shelfsort.coding.classifier import Labels, Model
 from shelfsort.coding.features import Texts
-from shelfsort.coding.options import CodingSettings
 from shelfsort.coding.taxonomy import OUT_OF_SCOPE, Taxonomy
 from shelfsort.errors import ShelfsortError
 
@@ -74,7 +74,9 @@ def learn(
     vectors: np.ndarray,
     taxonomy: Taxonomy,
     encode: Encode,
-    settings: CodingSettings,
+    precision: float,
+    scope: Sequence[str] = (),
+    level: int | None = None,
     seed: int = 0,
 ) -> Lesson:
     """Train, and suggest codes for every row.
@@ -82,12 +84,12 @@ def learn(
     `table` has `name`, `retailer_category`, `category_id` (-1 for a name not seen yet), and
     people's `answer` with its `source`, where there is one.
     """
-    if unknown := [code for code in settings.scope if code not in taxonomy.taxa]:
+    if unknown := [code for code in scope if code not in taxonomy.taxa]:
         raise ShelfsortError(
             f"The setting coding.scope names '{unknown[0]}', which is not in the active taxonomy; "
             "correct the setting."
         )
-    answers = taxonomy.classes(set(table["answer"].dropna()), settings.scope, settings.level)
+    answers = taxonomy.classes(set(table["answer"].dropna()), scope, level)
     taught = table["answer"].map(answers | {OUT_OF_SCOPE: OUT_OF_SCOPE})
     used = set(taught.dropna())
     anchors = find_anchors(taxonomy, answers, used, encode, table["name"].tolist())
@@ -107,7 +109,7 @@ def learn(
         Labels(labels[studied], is_single[studied]),
         anchors,
         len(classes),
-        settings.precision,
+        precision,
         seed,
     )
     coder = Coder(fit.model, classes, np.isin(classes, list(used)))

@@ -148,7 +148,7 @@ def _decide(
 
 
 def _members(tx: Transaction, category: Row, answer: str) -> list[Member]:
-    """A stray is doubtful in its category, or confidently taken for something else than the rest."""
+    """A stray is doubtful in its category, or confidently coded otherwise than the rest."""
     rows = tx.rows("category_names", id=category.category_id)
     usual = Counter(row.suggested for row in rows).most_common(1)[0][0]
     return [

@@ -32,7 +32,7 @@ class PastDecision:
 
 
 def queue(database: Database, limit: int) -> list[Item]:
-    """Decisions that a new taxonomy has split, then open names in the last learning step's order."""
+    """Decisions that a new taxonomy has split, then open names in the order last learnt."""
     with database.transaction() as tx:
         release = tx.value("latest_release")
         titles = dict(tuple(row) for row in tx.rows("titles"))

@@ -85,9 +85,8 @@ def _retrain(
     if len(unseen):
         vectors = np.vstack([vectors, encode([clean(name) or "?" for name in unseen["name"]])])
     settings = run.settings
-    lesson = suggestions.learn(
-        pd.concat([table, unseen]), vectors, taxonomy, encode, settings.coding, settings.seed
-    )
+    chosen = settings.coding.model_dump() | {"seed": settings.seed}
+    lesson = suggestions.learn(pd.concat([table, unseen]), vectors, taxonomy, encode, **chosen)
     figures = lesson.figures | {
         "taxonomy_id": taxonomy_id,
         "fingerprint": fingerprint,

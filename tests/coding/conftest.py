@@ -33,9 +33,9 @@ class Shop:
     def __call__(self, *arguments):
         return self.office(*arguments)
 
-    def rows(self, more=(), renamed={}):
+    def rows(self, more=(), renamed=()):
         return [
-            (name, renamed.get(name, name), "1.00", f"Shop > {name.split()[-1]} > All")
+            (name, dict(renamed).get(name, name), "1.00", f"Shop > {name.split()[-1]} > All")
             for name in [*TRUTH, *more]
         ]
 

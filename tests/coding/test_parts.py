@@ -11,7 +11,6 @@ from shelfsort.coding import calibration, suggestions, svm
 from shelfsort.coding.answers import Answers
 from shelfsort.coding.features import Space, Texts
 from shelfsort.coding.intervals import wilson
-from shelfsort.coding.options import CodingSettings
 from shelfsort.coding.rules import Rule, spell
 from shelfsort.coding.taxonomy import OUT_OF_SCOPE, Taxon, Taxonomy
 from shelfsort.tables import as_text, from_text
@@ -113,7 +112,5 @@ def test_names_beyond_the_studied_sample_are_scored_too(monkeypatch):
     encoder = open_encoder(OFFLINE, names)
     table = pd.DataFrame({"name": names, "category_id": [1, 2] * 20, "source": "person"})
     table = table.assign(retailer_category=None, answer=["A", "B", *[None] * 38])
-    lesson = suggestions.learn(
-        table, encoder.encode(names), tree("A B"), encoder.encode, CodingSettings()
-    )
+    lesson = suggestions.learn(table, encoder.encode(names), tree("A B"), encoder.encode, 0.95)
     assert lesson.suggestions["first"].tolist() == ["A", "B"] * 20
