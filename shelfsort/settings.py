@@ -28,6 +28,14 @@ class HealthSettings(BaseModel):
     max_jumped_share: float = Field(default=0.05, ge=0, le=1)
 
 
+class CodingSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    scope: tuple[str, ...] = ()
+    level: int | None = Field(default=None, ge=1)
+    precision: float = Field(default=0.95, ge=0.5, le=1)
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="SHELFSORT_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True
@@ -47,6 +55,7 @@ class Settings(BaseSettings):
     feeds: RetailerSettings = RetailerSettings()
     retailers: dict[str, RetailerSettings] = {}
     health: HealthSettings = HealthSettings()
+    coding: CodingSettings = CodingSettings()
 
     @classmethod
     def settings_customise_sources(

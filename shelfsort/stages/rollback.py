@@ -39,8 +39,9 @@ def roll_back(database: Database, release: int | None, who: str) -> tuple[int, i
 
 
 def revert(tx: Transaction, reverted: int, release: int) -> bool:
-    """Restore the categories and assignments that a release replaced; say if there were any."""
+    """Restore the categories, assignments and codes that a release replaced; say if it had any."""
     tx.run("create_proposed_assignments")
     tx.run("propose_reverted_assignments", reverted=reverted)
     categories = tx.value("reverted_categories", reverted=reverted)
-    return any(revise_categories(tx, release, categories or []).values())
+    answers = tx.value("revert_model_answers", reverted=reverted, release=release)
+    return any([answers, *revise_categories(tx, release, categories or []).values()])
