@@ -1,0 +1,1 @@
+"""Price index formulas, aggregation, and the search for relaunches. No database."""
