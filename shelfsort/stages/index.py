@@ -1,0 +1,177 @@
+"""Work out an index on request, and keep the stored one current."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.indices import GROUPINGS, METHODS
+from shelfsort.indices.aggregate import ALL, aggregate, elementary_codes
+from shelfsort.indices.series import Series
+from shelfsort.settings import IndexSettings
+from shelfsort.stages.links import store_suggestions
+from shelfsort.stages.monthly import Reading, Scope, describe, listed
+from shelfsort.stages.run import Counts, Run, stage
+from shelfsort.stages.weights import read_weights
+from shelfsort.store.database import Database, Transaction
+
+STORED_MOVERS = 10
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str = "geks-jevons"
+    by: str = ALL
+    scope: Scope = Scope()
+    groups: Sequence[str] = ()
+    weights: Path | None = None
+    pack_prices: bool = False
+    movers: int = 0
+
+
+@dataclass(frozen=True)
+class Result:
+    """Both tables begin with period and group: `all`, a category's label or a code."""
+
+    release: int
+    index: pd.DataFrame
+    movers: pd.DataFrame | None
+    titles: dict[str, str]
+    notes: list[str]
+
+
+def compute(database: Database, settings: IndexSettings, request: Request) -> Result:
+    with database.transaction() as tx:
+        taxonomy = tx.frame("index_taxonomy").fillna("").set_index("code")
+        parents = taxonomy["parent_code"].to_dict()
+        weights = read_weights(request.weights, parents) if request.weights else {}
+        reading = Reading.of(tx, request.scope)
+        prices, labels = reading.prices(tx), reading.labels(tx)
+        notes = reading.notes(tx)
+        if request.pack_prices:
+            prices = prices.assign(log_price=prices["log_pack_price"], unit="")
+        series = Series.of(prices, settings.fence)
+        groups = _groups(series, request.by)
+        if request.by == "category":
+            groups = groups.astype("category").cat.rename_categories(labels).astype("str")
+        if weights:
+            elementary = elementary_codes(weights, parents)
+            groups = groups.map(elementary)
+            if idle := sorted(set(elementary.values()) - set(groups.dropna().unique())):
+                notes += [f"No prices for the weighted codes {listed(idle)}: the rest stand in."]
+        notes += _left_out(groups, "weighted code" if weights else request.by)
+        index = series.index(groups, request.method, settings.window)
+        if weights:
+            index = aggregate(index, weights, parents)
+        if request.groups:
+            index = index[index["group"].isin(_chosen(request, index, labels))]
+        movers = None
+        if request.movers:
+            movers = series.movers(groups.where(groups.isin(index["group"])), request.movers)
+            movers = movers.join(describe(tx, movers["listing_id"]))
+            movers = movers.sort_values(["group", "period"], kind="stable")
+        notes += _cautions(series, index, request.method, settings)
+        if changes := tx.value("count_size_changes", **reading.bounds):
+            notes += [f"Changed pack sizes: {changes:,}. pub.size_change lists them."]
+    titles = taxonomy["title"].to_dict() if request.by == "code" else {}
+    return Result(reading.release, index, movers, titles, notes)
+
+
+def refresh(database: Database, settings: IndexSettings) -> Counts:
+    """Rebuild pub.price_index, pub.index_mover and pub.link_suggestion, if they are behind."""
+    with database.transaction() as tx:
+        tx.lock("index")
+        release = tx.rows("summary")[0].release_id
+        state = {"release": release, "settings": json.dumps(settings.model_dump(mode="json"))}
+        if not release or tx.value("index_is_current", **state):
+            return {"release": release}
+        tx.run("clear_index", **state)
+        if not any(
+            tx.value("count_prices", release=at, month=month)
+            for month, at, _ in tx.rows("months_as_of", release=release, live=False)
+        ):
+            tx.run("clear_link_suggestions")
+            return {"release": release}
+        reading = Reading.of(tx, Scope(release))
+        prices = reading.prices(tx)
+        values = _store_index(tx, Series.of(prices, settings.fence), reading, settings.window)
+        counts = {"index_values": values, "suggested_links": store_suggestions(tx, prices)}
+        tx.run("analyse_grown")
+    return {"release": release} | counts
+
+
+@stage
+def refresh_index(run: Run) -> Counts:
+    return refresh(run.database, run.settings.index)
+
+
+def _store_index(tx: Transaction, series: Series, reading: Reading, window: int) -> int:
+    titles = {row.code: row.title for row in tx.rows("index_taxonomy")}
+    labels = {ALL: {ALL: "All products"}, "category": reading.labels(tx), "code": titles}
+    stored = 0
+    for by in GROUPINGS:
+        groups = _groups(series, by)
+        if groups.isna().all():
+            continue
+        for method in METHODS:
+            index = series.index(groups, method, window)
+            label = index["group"].map(labels[by]).fillna(index["group"].astype(str))
+            tx.copy("index_value", _keyed(index, by).assign(method=method, group_label=label))
+            stored += len(index)
+        movers = series.movers(groups, STORED_MOVERS).drop(columns="product_id")
+        tx.copy("index_mover", _keyed(movers, by))
+    return stored
+
+
+def _keyed(table: pd.DataFrame, by: str) -> pd.DataFrame:
+    table = table.assign(grouped_by=by, period=table["period"].dt.date)
+    return table.rename(columns={"group": "group_id"})
+
+
+def _groups(series: Series, by: str) -> pd.Series:
+    if by == ALL:
+        return pd.Series(ALL, series.prices.index)
+    return series.prices["category_id" if by == "category" else "code"]
+
+
+def _left_out(groups: pd.Series, kind: str) -> list[str]:
+    without = int(groups.isna().sum())
+    if without == len(groups):
+        remedy = "use --by all" if kind == "category" else "see `shelfsort review export`"
+        raise ShelfsortError(
+            f"No priced product has a {kind} (frozen months keep those that they had); {remedy}."
+        )
+    return [f"Left out, with no {kind}: {without:,} of {len(groups):,} monthly prices."] * bool(
+        without
+    )
+
+
+def _chosen(request: Request, index: pd.DataFrame, labels: dict[int, str]) -> list[str]:
+    known = {group.casefold(): group for group in index["group"].unique()}
+    known |= {str(key): label for key, label in labels.items() if label.casefold() in known}
+    for group in request.groups:
+        if group.strip().casefold() not in known:
+            raise ShelfsortError(
+                f"'{group}' is not a group of the index by {request.by}; leave out --group to "
+                "see them all."
+            )
+    return [known[group.strip().casefold()] for group in request.groups]
+
+
+def _cautions(
+    series: Series, index: pd.DataFrame, method: str, settings: IndexSettings
+) -> list[str]:
+    notes = [
+        f"Fence: a price that moves by a factor above {settings.fence:g} is not compared; "
+        f"{series.jumped.sum():,} did."
+    ]
+    if method in ("geks-jevons", "tpd") and len(series.months) < settings.window:
+        notes += [f"Each new month revises the others until there are {settings.window}."]
+    if gaps := index["index"].isna().sum():
+        notes += [f"No value in {gaps:,} of {len(index):,} rows: no matched product leads there."]
+    if len(currencies := sorted(series.prices["currency"].fillna("not stated").unique())) > 1:
+        notes += [f"Currencies: {listed(currencies)}. Prices are compared only within each."]
+    return notes

@@ -1,0 +1,116 @@
+"""Read monthly prices as an index sees them: frozen months as frozen, the rest from one release."""
+
+import datetime
+from dataclasses import dataclass
+
+import pandas as pd
+import pyarrow as pa
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.stages.status import span
+from shelfsort.store.database import Row, Transaction
+
+MONTH = pa.schema(
+    {
+        **dict.fromkeys(["retailer_id", "product_id", "listing_id"], pa.int32()),
+        **dict.fromkeys(["currency", "unit"], pa.string()),
+        "quantity": pa.float64(),
+        "days": pa.int32(),
+        **dict.fromkeys(["first_day", "last_day"], pa.date32()),
+        **dict.fromkeys(["log_price", "log_pack_price"], pa.float64()),
+        "category_id": pa.int32(),
+        "code": pa.string(),
+    }
+)
+LISTINGS = pa.schema(
+    {"listing_id": pa.int32(), **dict.fromkeys(["retailer", "sku", "name"], pa.string())}
+)
+NAMED_IN_A_NOTE = 6
+
+
+@dataclass(frozen=True)
+class Scope:
+    """What to read. By default every month of the latest release, with frozen months as frozen."""
+
+    release: int | None = None
+    first: datetime.date | None = None
+    last: datetime.date | None = None
+    live: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    """The months in a scope, each with its release. Later releases cannot change what it reads."""
+
+    release: int
+    months: list[Row]
+
+    @classmethod
+    def of(cls, tx: Transaction, scope: Scope) -> "Reading":
+        found = tx.rows("find_release", release=scope.release)
+        if not found and scope.release:
+            raise ShelfsortError(f"There is no release {scope.release}; pub.release lists them.")
+        release = found[0].release_id if found else 0
+        first, last = scope.first or datetime.date.min, scope.last or datetime.date.max
+        months = tx.rows("months_as_of", release=release, live=scope.live)
+        if not (chosen := [row for row in months if first <= row.month <= last]):
+            raise ShelfsortError(
+                f"No prices are published for those months; choose from {months[0].month:%Y-%m} "
+                f"to {months[-1].month:%Y-%m}."
+                if months
+                else "No prices are published; load some with `shelfsort run`, and see "
+                "`shelfsort status` for held feeds."
+            )
+        return cls(release, chosen)
+
+    @property
+    def bounds(self) -> dict[str, datetime.date]:
+        return {"first": self.months[0].month, "last": self.months[-1].month}
+
+    def prices(self, tx: Transaction) -> pd.DataFrame:
+        """One row per month, product, currency and unit."""
+        tables = []
+        for month, release, _ in self.months:
+            table = tx.table("month_of_prices", MONTH, month=month, release=release)
+            table = table.append_column("month", pa.repeat(month, len(table)))
+            tables.append(table.append_column("release_id", pa.repeat(release, len(table))))
+        prices = pa.concat_tables(tables).to_pandas(date_as_object=False)
+        if prices.empty:
+            raise ShelfsortError("No prices are published for those months; pub.rejected says why.")
+        links = dict(tuple(row) for row in tx.rows("series_as_of", release=self.release))
+        series = prices["product_id"].map(links).fillna(prices["product_id"]).astype("int32")
+        return prices.assign(series_id=series, category_id=prices["category_id"].astype("Int32"))
+
+    def labels(self, tx: Transaction) -> dict[int, str]:
+        """Each category's last label. A retired one may share it, and then shows its id too."""
+        labels = tx.frame("category_labels", release=self.release)
+        is_shared = labels.duplicated("label", keep=False)
+        return {
+            category: f"{label} ({category})" if shared else label
+            for (category, label), shared in zip(labels.to_numpy(), is_shared, strict=True)
+        }
+
+    def notes(self, tx: Transaction) -> list[str]:
+        """Which releases were read, and what is not in them."""
+        frozen = [f"{month:%Y-%m} at release {at}" for month, at, pinned in self.months if pinned]
+        notes = [f"Release {self.release}" + f"; frozen: {listed(frozen)}" * bool(frozen) + "."]
+        calendar = pd.date_range(*self.bounds.values(), freq="MS").date
+        if missing := sorted(set(calendar) - {row.month for row in self.months}):
+            notes += [f"No prices are published for {listed([f'{m:%Y-%m}' for m in missing])}."]
+        return notes + held_notes(tx, **self.bounds)
+
+
+def held_notes(tx: Transaction, first: datetime.date, last: datetime.date) -> list[str]:
+    held = [f"{shop} {span(days)}" for shop, days in tx.rows("held_days", first=first, last=last)]
+    return [f"Held, so left out: {listed(held)}; `shelfsort status` says why."] * bool(held)
+
+
+def describe(tx: Transaction, listings: pd.Series) -> pd.DataFrame:
+    """The retailer, sku and name of each, in the same order."""
+    found = tx.table("describe_listings", LISTINGS, listings=listings.unique().tolist())
+    return found.to_pandas().set_index("listing_id").loc[listings].set_axis(listings.index)
+
+
+def listed(items: list[str]) -> str:
+    more = len(items) - NAMED_IN_A_NOTE
+    return ", ".join(items[:NAMED_IN_A_NOTE]) + f" and {more:,} more" * (more > 0)
