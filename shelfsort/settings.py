@@ -27,6 +27,15 @@ class HealthSettings(BaseModel):
     max_jumped_share: float = Field(default=0.05, ge=0, le=1)
 
 
+class IndexSettings(BaseModel):
+    """docs/indices.md explains both."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    window: int = Field(default=13, ge=2, le=121)
+    fence: float = Field(default=4, gt=1, allow_inf_nan=False)
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="SHELFSORT_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True
@@ -46,6 +55,7 @@ class Settings(BaseSettings):
     feeds: RetailerSettings = RetailerSettings()
     retailers: dict[str, RetailerSettings] = {}
     health: HealthSettings = HealthSettings()
+    index: IndexSettings = IndexSettings()
 
     @classmethod
     def settings_customise_sources(

@@ -25,22 +25,30 @@ def check_target(path: Path) -> None:
         raise ShelfsortError(f"Cannot write {path}; give a file name in a folder that exists.")
 
 
+def check_sheet_size(rows: int) -> None:
+    if rows > XLSX_MAX_ROWS:
+        raise ShelfsortError(f"{rows:,} rows do not fit in a sheet; write CSV or Parquet.")
+
+
 def as_text(cell: Any) -> Any:
     """A spreadsheet takes a leading apostrophe to mean text, where it would see a formula."""
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
-def write_table(table: pa.Table, path: Path) -> None:
-    """The suffix chooses the format; any other than .parquet and .xlsx means CSV."""
+def write_table(table: pa.Table | pa.RecordBatchReader, path: Path, kind: str = "") -> None:
+    """The kind, or else the suffix, chooses the format; any but parquet and xlsx means CSV."""
+    kind = kind or path.suffix.lower()[1:]
     if path == STDOUT:
         _write_csv(table, sys.stdout)
         return
     with replacing(path) as draft:
-        if path.suffix.lower() == ".parquet":
+        if kind == "parquet":
             from pyarrow import parquet
 
-            parquet.write_table(table, draft)
-        elif path.suffix.lower() == ".xlsx":
+            with parquet.ParquetWriter(draft, table.schema) as writer:
+                for part in [table] if isinstance(table, pa.Table) else table:
+                    writer.write(part)
+        elif kind == "xlsx":
             _write_xlsx(table, draft)
         else:
             opener: Any = gzip.open if path.suffix.lower() == ".gz" else open
@@ -62,8 +70,8 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def _rows(table: pa.Table) -> Iterable[Any]:
-    yield table.column_names
-    for batch in table.to_batches(50_000):
+    yield table.schema.names
+    for batch in table.to_batches(50_000) if isinstance(table, pa.Table) else table:
         yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
 
 
@@ -74,8 +82,8 @@ def _write_csv(table: pa.Table, output: TextIO) -> None:
 def _write_xlsx(table: pa.Table, path: Path) -> None:
     from xlsxwriter import Workbook
 
-    if len(table) > XLSX_MAX_ROWS:
-        raise ShelfsortError(f"{len(table):,} rows do not fit in a sheet; write CSV or Parquet.")
+    if isinstance(table, pa.Table):
+        check_sheet_size(len(table))
     settings = {"constant_memory": True, "default_date_format": "yyyy-mm-dd"}
     with Workbook(path, settings) as book:
         sheet = book.add_worksheet()

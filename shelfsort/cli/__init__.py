@@ -13,7 +13,9 @@ from shelfsort.cli import (
     edits,
     evaluate,
     feeds,
+    index,
     inspect,
+    links,
     query,
     services,
 )
@@ -37,6 +39,10 @@ for command in (
     categories.refit,
     categories.rollback,
     edits.undo,
+    index.index,
+    index.freeze,
+    index.export,
+    index.refresh,
     query.sql,
     services.up,
     services.down,
@@ -44,6 +50,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(feeds.feed, name="feed")
+app.add_typer(links.link, name="link")
 app.add_typer(edits.category, name="category")
 
 

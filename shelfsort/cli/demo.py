@@ -14,6 +14,7 @@ The shops and their prices are synthetic. Next:
   {prepare}
   shelfsort sql "SELECT category_label, name, price, unit_price, unit FROM pub.price LIMIT 20"
   shelfsort sql "SELECT reason, count(*) FROM pub.rejected GROUP BY reason"
+  shelfsort index --chart index.png
   shelfsort up      # Airflow, in your browser
   shelfsort down    # stops it and the database"""
 
@@ -22,6 +23,7 @@ def demo() -> None:
     """Run the nightly DAG over three synthetic shops, and show the categories."""
     from shelfsort.demo.shops import SHOPS, write_feeds
     from shelfsort.services.airflow import LocalAirflow
+    from shelfsort.stages.index import refresh
     from shelfsort.stages.locations import feed_files, locate
 
     settings, database = load_settings(), session.database()
@@ -50,6 +52,7 @@ def demo() -> None:
     if failed:
         cause = f" ({runs[0].error.rstrip('.')})" if runs and runs[0].error else ""
         raise ShelfsortError(f"The nightly DAG failed{cause}; {airflow.log('demo')} has its log.")
+    refresh(database, settings.index)
     print(f"The largest of {len(categories)} categories:\n")
     console.show_table(["category", "products", "for example"], categories[:SHOWN_CATEGORIES])
     exports = [f"SHELFSORT_HOME={shlex.quote(str(settings.home))}"]

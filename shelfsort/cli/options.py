@@ -56,6 +56,13 @@ def read_options(settings: Settings, *flags: Any, **named_flags: Any) -> ReadOpt
     return settings.read_options(read_flags(*flags, **named_flags))
 
 
+def parse_month(text: str) -> datetime.date:
+    try:
+        return datetime.datetime.strptime(text.strip(), "%Y-%m").date()
+    except ValueError:
+        raise ShelfsortError(f"'{text}' is not a month; write it as YYYY-MM.") from None
+
+
 def parse_day(text: str | None) -> datetime.date | None:
     try:
         return datetime.date.fromisoformat(text.strip()) if text else None

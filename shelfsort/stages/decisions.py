@@ -50,6 +50,11 @@ def undo(database: Database, decision_id: int | None, who: str) -> Decision:
             )
             raise ShelfsortError(f"{which}, so there is nothing to undo; see pub.decision.")
         undone = found[0]
+        if undone.kind == "freeze" and decision_id is None:
+            raise ShelfsortError(
+                f"Your latest decision ({undone.decision_id}) froze a month, which only its number "
+                "takes back; give `undo` a number from pub.decision."
+            )
         decision = record(tx, "undo", f"undid: {undone.summary}", who, undoes=undone.decision_id)
         UNDO.get(undone.kind, _nothing)(tx, undone, decision.release)
         finish_release(tx, decision.release)

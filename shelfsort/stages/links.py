@@ -53,10 +53,10 @@ def _ends(tx: Transaction, prices: pd.DataFrame, day: str, taken: pd.Series) -> 
     return ends.assign(day=ends[day], name=describe(tx, ends["listing_id"])["name"])
 
 
-def suggestions(database: Database, min_score: float = 0) -> Sequence[Row]:
+def suggestions(database: Database, min_score: float = 0) -> pd.DataFrame:
     """The stored ones that nobody has decided on, best first."""
     with database.transaction() as tx:
-        return tx.rows("link_suggestions", min_score=min_score)
+        return tx.frame("link_suggestions", min_score=min_score)
 
 
 def decide(

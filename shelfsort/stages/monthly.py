@@ -67,6 +67,11 @@ class Reading:
     def bounds(self) -> dict[str, datetime.date]:
         return {"first": self.months[0].month, "last": self.months[-1].month}
 
+    @property
+    def missing(self) -> list[datetime.date]:
+        calendar = pd.date_range(*self.bounds.values(), freq="MS").date
+        return sorted(set(calendar) - {row.month for row in self.months})
+
     def prices(self, tx: Transaction) -> pd.DataFrame:
         """One row per month, product, currency and unit."""
         tables = []
@@ -94,9 +99,8 @@ class Reading:
         """Which releases were read, and what is not in them."""
         frozen = [f"{month:%Y-%m} at release {at}" for month, at, pinned in self.months if pinned]
         notes = [f"Release {self.release}" + f"; frozen: {listed(frozen)}" * bool(frozen) + "."]
-        calendar = pd.date_range(*self.bounds.values(), freq="MS").date
-        if missing := sorted(set(calendar) - {row.month for row in self.months}):
-            notes += [f"No prices are published for {listed([f'{m:%Y-%m}' for m in missing])}."]
+        if missing := [f"{month:%Y-%m}" for month in self.missing]:
+            notes += [f"No prices are published for {listed(missing)}."]
         return notes + held_notes(tx, **self.bounds)
 
 

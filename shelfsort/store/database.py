@@ -58,6 +58,27 @@ class Transaction:
         result = self.connection.execute(_queries()[query], parameters)
         return pd.DataFrame.from_records(result.all(), columns=list(result.keys()))
 
+    def table(self, query: str, schema: "pa.Schema", /, **parameters: Any) -> "pa.Table":
+        """Fetch a large result with COPY, which makes no Python object per cell."""
+        from pyarrow import csv
+
+        cursor = self.connection.connection.cursor()
+        select = str(_queries()[query].compile(self.connection)).strip().removesuffix(";")
+        statement = f"COPY ({select}) TO STDOUT (FORMAT csv, HEADER, ENCODING 'UTF8')"
+        buffer = io.BytesIO()
+        cursor.execute("SET LOCAL DateStyle = ISO")
+        cursor.copy_expert(cursor.mogrify(statement, parameters), buffer)
+        buffer.seek(0)
+        types = csv.ConvertOptions(
+            column_types=schema,
+            null_values=[""],
+            true_values=["t"],
+            false_values=["f"],
+            strings_can_be_null=True,
+            quoted_strings_can_be_null=False,
+        )
+        return csv.read_csv(buffer, None, csv.ParseOptions(newlines_in_values=True), types)
+
     def copy(self, table: str, rows: "pa.Table | pd.DataFrame") -> None:
         """Load rows with COPY into the table's columns of the same names."""
         import pyarrow as pa
