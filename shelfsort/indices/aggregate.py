@@ -45,7 +45,9 @@ def aggregate(index: pd.DataFrame, weights: Mapping[str, float], parents: Parent
             if code not in values:
                 return weights[code], nothing, np.zeros(len(values))
             return weights[code], values[code].to_numpy(), counts[code].to_numpy()
-        shares, below, matched = map(np.array, zip(*map(visit, sorted(children[code])), strict=True))
+        shares, below, matched = map(
+            np.array, zip(*map(visit, sorted(children[code])), strict=True)
+        )
         mean = weighted_mean(below, shares)
         count = np.where(np.isnan(mean), 0, matched[shares > 0].sum(axis=0)).astype(int)
         table = pd.DataFrame({"period": values.index, "group": code, "index": mean})

@@ -15,7 +15,9 @@ MAX_PANELS = 48
 FONTS = ("DejaVu Sans", "Noto Sans CJK SC", "Noto Sans CJK JP", "Noto Sans", "Arial Unicode MS")
 
 
-def draw(index: pd.DataFrame, titles: Mapping[str, str], heading: str, path: Path, kind: str) -> None:
+def draw(
+    index: pd.DataFrame, titles: Mapping[str, str], heading: str, path: Path, kind: str
+) -> None:
     """The groups with most matched products, on one time axis. A month with no value is a gap."""
     sizes = index.groupby("group")["matched"].mean().sort_values(ascending=False, kind="stable")
     shown = sizes[:MAX_PANELS]
@@ -49,6 +51,8 @@ def draw(index: pd.DataFrame, titles: Mapping[str, str], heading: str, path: Pat
             axes.xaxis.set_major_formatter(dates.DateFormatter("%Y-%m"))
             name = " ".join(f"{group} {titles.get(group, '')}".split())
             name = textwrap.wrap("".join(filter(str.isprintable, name)), 38, max_lines=2)
-            axes.set_title("\n".join([*name, f"{matched:,.0f} matched a month"]), size=9, loc="left")
+            axes.set_title(
+                "\n".join([*name, f"{matched:,.0f} matched a month"]), size=9, loc="left"
+            )
         figure.suptitle(heading, size=12)
         figure.savefig(path, format=kind)

@@ -17,8 +17,9 @@ MIN_SCORE = 0.7
 MIN_LEAD = 0.02  # over either product's next best partner
 CANDIDATES = 10
 SIZE_PENALTY = 0.25  # per unit of log change
-SAME_SPELLING = 0.7
-_BARE_NUMBER = re.compile(r"(?<![\w.,])\d{1,2}(?![\w.,%])")
+SAME_SPELLING = 0.8
+# As in "stage 2" or "size 4", and not followed by what could be a unit.
+_BARE_NUMBER = re.compile(r"(?<![\w.,])\d{1,2}(?![\w.,%]| (?:[^\W\d]{1,2}|pack|pcs)\b)")
 
 
 def suggest(gone: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:

@@ -25,7 +25,9 @@ def freeze(
         notes = held_notes(tx, month, month)
         if not prices:
             remedy = "release its held feeds (`shelfsort status`)" if notes else "load its files"
-            raise ShelfsortError(f"{month:%Y-%m} has no published prices to freeze; {remedy} first.")
+            raise ShelfsortError(
+                f"{month:%Y-%m} has no published prices to freeze; {remedy} first."
+            )
         if month >= datetime.date.today().replace(day=1):
             notes += [f"{month:%Y-%m} is not over: prices after {last_day} will be left out."]
         summary = f"{'refroze' if pinned else 'froze'} {month:%Y-%m} at release {release}"
