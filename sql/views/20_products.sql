@@ -10,10 +10,10 @@ SELECT
     a.category_label,
     a.confidence,
     a.is_outlier,
-    NULL::text AS code,
-    NULL::text AS code_title,
-    NULL::text AS code_source,
-    NULL::text AS suggested_code,
+    c.code,
+    t.title AS code_title,
+    c.source AS code_source,
+    coalesce(CASE WHEN c.source <> 'model' THEN c.code END, g.codes[1], c.code) AS suggested_code,
     a.parent_label,
     CASE WHEN a.source = 'unusable' THEN 'the name has no usable word' END AS uncategorised_reason,
     a.mac_cluster,
@@ -21,13 +21,17 @@ SELECT
     l.brand,
     l.size,
     l.retailer_category,
-    p.url
+    p.url,
+    coalesce(c.status, 'open') AS code_status
 FROM product_state s
 JOIN product p USING (product_id)
 JOIN retailer r USING (retailer_id)
 JOIN listing l USING (listing_id)
 JOIN name n USING (name_id)
-LEFT JOIN live_assignment a USING (name_id);
+LEFT JOIN live_assignment a USING (name_id)
+LEFT JOIN live_code c USING (listing_id)
+LEFT JOIN active_taxon t USING (code)
+LEFT JOIN suggestion g USING (name_id);
 
 CREATE OR REPLACE VIEW pub.price AS
 SELECT
@@ -43,7 +47,7 @@ SELECT
     o.unit_price,
     a.category_id,
     a.category_label,
-    NULL::text AS code,
+    c.code,
     o.is_multibuy
 FROM live_observation o
 JOIN feed f ON f.feed_id = o.feed_id
@@ -51,6 +55,7 @@ JOIN retailer r USING (retailer_id)
 JOIN listing l ON l.listing_id = o.listing_id
 JOIN name n USING (name_id)
 LEFT JOIN live_assignment a USING (name_id)
+LEFT JOIN live_code c ON c.listing_id = o.listing_id
 WHERE o.price IS NOT NULL AND NOT EXISTS (
     SELECT FROM exclusion x
     WHERE x.feed_id = o.feed_id AND x.product_id = o.product_id AND x.to_release IS NULL

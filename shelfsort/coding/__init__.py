@@ -1,0 +1,1 @@
+"""Taxonomies, rules, the classifier and the review order. No database."""

@@ -1,0 +1,92 @@
+"""A taxonomy: a tree of codes with titles."""
+
+import json
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
+
+OUT_OF_SCOPE = "out of scope"
+UNSURE = "unsure"
+OUTCOMES = (OUT_OF_SCOPE, UNSURE)
+
+
+@dataclass(frozen=True)
+class Taxon:
+    code: str
+    title: str
+    parent_code: str | None = None
+    level: int = 1
+    is_service: bool = False
+    translations: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Taxonomy:
+    taxa: dict[str, Taxon]
+
+    @classmethod
+    def of(cls, taxa: Iterable[Taxon]) -> "Taxonomy":
+        """Where no parent is given, it is the longest code that this one extends."""
+        given = {taxon.code: taxon for taxon in taxa}
+        # 1.10 is not below 1.1, and in a list numbered 1 to 12, neither is 12 below 1.
+        is_numbered = all(str(number) in given for number in range(1, 11))
+        parents = {
+            code: taxon.parent_code
+            or next((stem for stem in _stems(code, is_numbered) if stem in given), None)
+            for code, taxon in given.items()
+        }
+        tree = cls({code: replace(given[code], parent_code=parents[code]) for code in given})
+        return cls(
+            {c: replace(tree.taxa[c], level=len(tree.lineage(c))) for c in sorted(tree.taxa)}
+        )
+
+    def lineage(self, code: str) -> list[str]:
+        """The code, then its ancestors."""
+        found = [code]
+        while (parent := self.taxa[found[-1]].parent_code) and parent not in found:
+            found.append(parent)
+        return found
+
+    @cached_property
+    def parents(self) -> set[str]:
+        return {taxon.parent_code for taxon in self.taxa.values() if taxon.parent_code}
+
+    def as_json(self) -> str:
+        return json.dumps([asdict(taxon) for taxon in self.taxa.values()])
+
+    def classes(
+        self, used: Iterable[str], scope: Sequence[str] = (), level: int | None = None
+    ) -> dict[str, str]:
+        """The answer that the classifier learns for each code. Codes too coarse have none.
+
+        It answers with the finest codes, or with a coarser one where people use only that.
+        """
+        used = set(used) & self.taxa.keys()
+        above_used = {code for each in used for code in self.lineage(each)[1:]}
+        found = {}
+        for code in self.taxa:
+            lineage = self.lineage(code)
+            ends = [
+                each
+                for each in lineage
+                if each not in self.parents
+                or self.taxa[each].level == level
+                or (each in used and each not in above_used and self._is_last_but_one(each))
+            ]
+            if scope and not set(scope) & set(lineage):
+                found[code] = OUT_OF_SCOPE
+            elif ends:
+                found[code] = ends[-1]
+        return found | {code: code for code in used - found.keys() - above_used}
+
+    def _is_last_but_one(self, code: str) -> bool:
+        return all(t.code not in self.parents for t in self.taxa.values() if t.parent_code == code)
+
+
+def _stems(code: str, is_numbered: bool) -> Iterator[str]:
+    has_parts = is_numbered or re.search(r"[\W_]", code)
+    for end in range(len(code) - 1, 0, -1):
+        if not has_parts or not code[end - 1 : end + 1].isdigit():
+            yield code[:end]
