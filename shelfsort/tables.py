@@ -30,6 +30,11 @@ def as_text(cell: Any) -> Any:
     return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
 
 
+def from_text(cell: str) -> str:
+    """Undo `as_text`."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell, 1) else cell
+
+
 def write_table(table: pa.Table, path: Path) -> None:
     """The suffix chooses the format; any other than .parquet and .xlsx means CSV."""
     if path == STDOUT:

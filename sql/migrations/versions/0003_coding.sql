@@ -57,7 +57,6 @@ CREATE TABLE verdict (
     department text,
     retailer_id integer,
     category_id integer,
-    left_out integer[],
     CHECK (num_nonnulls(product_id, name_key, included, category_id) = 1)
 );
 CREATE INDEX ON verdict (decision_id);
@@ -130,6 +129,8 @@ CREATE TABLE listing_code (
     CHECK ((code IS NOT NULL) = (status = 'coded'))
 );
 CREATE UNIQUE INDEX ON listing_code (listing_id) WHERE to_release IS NULL;
+CREATE INDEX ON listing_code (listing_id) WHERE to_release IS NULL AND status = 'to review';
+CREATE INDEX ON listing_code (code) WHERE to_release IS NULL AND source = 'person';
 
 CREATE TABLE audit (
     audit_id integer PRIMARY KEY GENERATED ALWAYS AS IDENTITY,

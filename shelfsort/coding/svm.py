@@ -1,0 +1,88 @@
+"""A linear support vector machine for all classes at once, on letters and vectors side by side.
+
+One against the rest with the squared hinge loss, by dual coordinate descent (Hsieh et al. 2008).
+It solves scikit-learn's LinearSVC problem, but reads each row once an epoch and not once a class.
+"""
+
+from dataclasses import dataclass
+
+import numba
+import numpy as np
+from scipy import sparse
+
+EPOCHS = 8
+
+
+@dataclass(frozen=True)
+class Features:
+    letters: sparse.csr_array
+    vectors: np.ndarray
+
+    def __len__(self) -> int:
+        return len(self.vectors)
+
+    def __getitem__(self, rows: np.ndarray) -> "Features":
+        return Features(self.letters[rows], self.vectors[rows])
+
+    def scores(self, weights: np.ndarray) -> np.ndarray:
+        """The weights' rows are for the letters, then for the vectors."""
+        width = self.letters.shape[1]
+        return self.letters @ weights[:width] + self.vectors @ weights[width:]
+
+
+def fit(
+    features: Features,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    costs: np.ndarray,
+    n_classes: int,
+    epochs: int = EPOCHS,
+) -> np.ndarray:
+    """Weights from these rows, each with its label and its cost of error (LinearSVC's C)."""
+    letters, vectors = features.letters, features.vectors
+    weights = np.zeros((letters.shape[1] + vectors.shape[1], n_classes), np.float32)
+    duals = np.zeros((len(rows), n_classes), np.float32)
+    arrays = letters.indptr.astype(np.int64), letters.indices.astype(np.int32), letters.data
+    examples = rows.astype(np.int64), labels.astype(np.int64), costs.astype(np.float32)
+    random = np.random.default_rng(0)
+    for _ in range(epochs):
+        _epoch(*arrays, vectors, *examples, random.permutation(len(rows)), duals, weights)
+    return weights
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _epoch(
+    indptr: np.ndarray,
+    indices: np.ndarray,
+    data: np.ndarray,
+    vectors: np.ndarray,
+    rows: np.ndarray,
+    labels: np.ndarray,
+    costs: np.ndarray,
+    order: np.ndarray,
+    duals: np.ndarray,
+    weights: np.ndarray,
+) -> None:
+    width, n_classes = len(weights) - vectors.shape[1], weights.shape[1]
+    step = np.empty(n_classes, np.float32)
+    for i in order:
+        row, ridge, square = rows[i], 0.5 / costs[i], 0.0
+        first, letters = indptr[row], indptr[row + 1] - indptr[row]
+        step[:] = 0
+        for at in range(letters + vectors.shape[1]):
+            value = data[first + at] if at < letters else vectors[row, at - letters]
+            column = indices[first + at] if at < letters else width + at - letters
+            square += value * value
+            for c in range(n_classes):
+                step[c] += value * weights[column, c]
+        for c in range(n_classes):
+            sign = 1.0 if c == labels[i] else -1.0
+            gradient = sign * step[c] - 1 + ridge * duals[i, c]
+            dual = max(duals[i, c] - gradient / (square + ridge), 0.0)
+            step[c] = sign * (dual - duals[i, c])
+            duals[i, c] = dual
+        for at in range(letters + vectors.shape[1]):
+            value = data[first + at] if at < letters else vectors[row, at - letters]
+            column = indices[first + at] if at < letters else width + at - letters
+            for c in range(n_classes):
+                weights[column, c] += value * step[c]

@@ -1,0 +1,103 @@
+-- name: names_to_review
+-- Those whose decision a new taxonomy has split or dropped, with the codes it may have become.
+SELECT DISTINCT ON (n.name_id)
+    n.name_id, n.name, a.category_id, a.category_label, 'was ' || v.answer AS reason,
+    coalesce(g.codes, '{}') AS codes,
+    ARRAY(
+        SELECT code FROM code_mapping
+        WHERE taxonomy_id = (SELECT taxonomy_id FROM active_taxonomy)
+            AND (from_taxonomy_id, from_code) = (v.taxonomy_id, v.answer)
+        ORDER BY code
+    ) AS heirs
+FROM (SELECT * FROM live_code WHERE status = 'to review' ORDER BY listing_id LIMIT 10 * :limit) c
+JOIN listing l USING (listing_id)
+JOIN listing_key k USING (listing_id)
+JOIN name n USING (name_id)
+JOIN live_assignment a USING (name_id)
+LEFT JOIN suggestion g USING (name_id)
+CROSS JOIN LATERAL (
+    (SELECT * FROM verdict WHERE name_key = k.name_key AND decision_id = c.decision_id)
+    UNION ALL
+    (SELECT * FROM verdict WHERE decision_id = c.decision_id)
+    LIMIT 1
+) v
+ORDER BY n.name_id
+LIMIT :limit;
+
+-- name: open_names
+SELECT n.name_id, n.name, a.category_id, a.category_label, g.reason, g.codes, '{}'::text[] AS heirs
+FROM (
+    SELECT * FROM suggestion g
+    WHERE (
+        -- As a value, so that it is worked out only for the rows that are read.
+        SELECT bool_or(c.listing_id IS NULL)
+        FROM listing JOIN listing_key USING (listing_id) JOIN assignment USING (name_id)
+        LEFT JOIN live_code c USING (listing_id)
+        WHERE name_id = g.name_id AND assignment.to_release IS NULL
+    )
+    ORDER BY position, name_id
+    LIMIT :limit
+) g
+JOIN name n USING (name_id)
+JOIN live_assignment a USING (name_id)
+ORDER BY position, name_id;
+
+-- name: latest_release
+SELECT coalesce(max(release_id), 0) FROM release;
+
+-- name: past_decisions_near
+-- Candidates only: the latest decisions on names of the same category or of a suggested code.
+WITH asked AS (
+    SELECT name_id, category_id, codes, encoder, vector
+    FROM assignment JOIN name_feature USING (name_id) LEFT JOIN suggestion USING (name_id)
+    WHERE name_id = :name_id AND to_release IS NULL
+    LIMIT 1
+), near AS (
+    (
+        SELECT listing_id FROM assignment JOIN listing USING (name_id) JOIN live_code c USING (listing_id)
+        WHERE category_id = (SELECT category_id FROM asked) AND assignment.to_release IS NULL
+            AND c.source = 'person'
+        ORDER BY c.decision_id DESC
+        LIMIT :most
+    ) UNION (
+        SELECT listing_id FROM live_code
+        WHERE source = 'person' AND code = ANY(CAST((SELECT codes FROM asked) AS text[]))
+        ORDER BY decision_id DESC
+        LIMIT :most
+    )
+)
+SELECT DISTINCT ON (l.name_id)
+    n.name, coalesce(c.code, c.status) AS answer, t.title, d.decided_by, d.decided_at,
+    f.vector, asked.vector AS asked
+FROM near
+JOIN listing l USING (listing_id)
+JOIN name n USING (name_id)
+JOIN live_code c USING (listing_id)
+JOIN decision d USING (decision_id)
+LEFT JOIN active_taxon t USING (code)
+JOIN asked ON asked.name_id <> l.name_id
+JOIN name_feature f ON f.name_id = l.name_id AND f.encoder = asked.encoder
+ORDER BY l.name_id;
+
+-- name: coding_progress
+SELECT coalesce(status, 'open') AS status, source, count(*) AS products
+FROM product_state LEFT JOIN live_code USING (listing_id)
+GROUP BY 1, 2
+ORDER BY 3 DESC;
+
+-- name: draw_audit
+INSERT INTO audit (release_id, taxonomy_id, drawn_by)
+SELECT (SELECT max(release_id) FROM release), taxonomy_id, :who FROM active_taxonomy;
+INSERT INTO audit_item (audit_id, position, listing_id, code, source)
+SELECT (SELECT max(audit_id) FROM audit), row_number() OVER (), *
+FROM (
+    SELECT listing_id, code, source FROM product_state JOIN live_code USING (listing_id)
+    WHERE source <> 'person' AND code IS NOT NULL
+    ORDER BY random()
+    LIMIT :size
+) drawn;
+
+-- name: audit_items
+SELECT * FROM audit_answer
+WHERE audit_id = coalesce(CAST(:audit_id AS bigint), (SELECT max(audit_id) FROM audit))
+ORDER BY position;
