@@ -34,7 +34,7 @@ class Installation:
 def installation(**settings: Any) -> Iterator[Installation]:
     with tempfile.TemporaryDirectory() as folder:
         # Built without reading the environment, which may name a real database.
-        chosen = Settings.model_construct(home=Path(folder), **settings)
+        chosen = Settings.model_construct(**{"home": Path(folder)} | settings)
         server = EmbeddedServer(chosen.home)
         try:
             url = f"postgresql://shelfsort@/shelfsort?host={server.sockets}"

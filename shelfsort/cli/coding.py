@@ -15,7 +15,9 @@ Words = list[str] | None
 
 
 @code.command()
-def name(name: Annotated[str, typer.Argument(help="A name, or part of one.")], code: Answer) -> None:
+def name(
+    name: Annotated[str, typer.Argument(help="A name, or part of one.")], code: Answer
+) -> None:
     """Code every product of one name."""
     from shelfsort.stages import coding
     from shelfsort.stages.lookup import find_name

@@ -42,7 +42,9 @@ def items(database: Database, audit_id: int | None = None) -> Sequence[Row]:
     with database.transaction() as tx:
         if found := tx.rows("audit_items", audit_id=audit_id):
             return found
-    raise ShelfsortError(f"There is no audit {audit_id or 'yet'}; `shelfsort audit draw` makes one.")
+    raise ShelfsortError(
+        f"There is no audit {audit_id or 'yet'}; `shelfsort audit draw` makes one."
+    )
 
 
 def report(database: Database, audit_id: int | None = None) -> list[Precision]:

@@ -70,6 +70,8 @@ def _read(sheet: Sheet, known: Answers) -> dict[str, tuple[int, str, str]]:
         if not name:
             sheet.fault(line, "the name is empty")
         elif earlier != answer:
-            sheet.fault(line, f"'{name[:100]}' has two codes, {answer} here and {earlier} on line {number}")
+            sheet.fault(
+                line, f"'{name[:100]}' has two codes, {answer} here and {earlier} on line {number}"
+            )
     sheet.refuse_faults()
     return said

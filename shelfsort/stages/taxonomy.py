@@ -56,7 +56,9 @@ def load_taxonomy(
         tx.run("add_taxonomy", name=path.name, decision_id=decision.decision_id, taxa=new.as_json())
         new_id = tx.value("active_taxonomy")
         for number, old in earlier.items():
-            forward = step if number == active_id else onward.get(number, {}) | by_likeness(old, new)
+            forward = (
+                step if number == active_id else onward.get(number, {}) | by_likeness(old, new)
+            )
             _save(tx, number, new_id, forward)
             # For the decisions made from now on, should this load be undone.
             _save(tx, new_id, number, by_likeness(new, old))

@@ -26,7 +26,7 @@ EDGES = {
 def test_the_graph_shows_the_method(airflow):
     assert airflow.api("GET", "/importErrors")["import_errors"] == []
     dags = {dag["dag_id"]: dag["is_paused"] for dag in airflow.api("GET", "/dags")["dags"]}
-    assert dags == {"shelfsort_nightly": False, "shelfsort_refit": False}
+    assert dags == {"shelfsort_nightly": False, "shelfsort_refit": False, "shelfsort_index": False}
     tasks = airflow.api("GET", "/dags/shelfsort_nightly/tasks")["tasks"]
     assert {task["task_id"]: set(task["downstream_task_ids"]) for task in tasks} == EDGES
     assert all(task["retries"] and task["execution_timeout"] for task in tasks)
@@ -49,13 +49,21 @@ def test_a_scheduled_run_publishes_the_inbox_and_emits_the_asset(airflow):
     run = airflow.finished(run_type="scheduled")
     assert run["state"] == "success"
     assert airflow.office.one("SELECT count(category_label) FROM pub.price") > 20_000
-    assert airflow.office.sql("SELECT airflow_run_id, status, release_id FROM pub.run") == [
-        (run["dag_run_id"], "succeeded", 1)
-    ]
+    assert airflow.office.sql(
+        "SELECT airflow_run_id, status, release_id FROM pub.run WHERE kind = 'nightly'"
+    ) == [(run["dag_run_id"], "succeeded", 1)]
     events = airflow.api("GET", "/assets/events")["asset_events"]
     assert [event["extra"]["release"] for event in events] == [1]
     path = f"/dags/shelfsort_nightly/dagRuns/{run['dag_run_id']}/taskInstances/validate/logs/1"
     assert "validate: rows " in str(airflow.api("GET", path)["content"])
+
+
+def test_the_asset_triggers_the_index(airflow):
+    assert airflow.finished("index", run_type="asset_triggered")["state"] == "success"
+    assert airflow.office.sql(
+        "SELECT release_id, count(index) FROM pub.price_index WHERE grouped_by = 'all' GROUP BY 1"
+    ) == [(1, 4 * 6)]
+    assert airflow.office.column("SELECT status FROM pub.run WHERE kind = 'index'") == ["succeeded"]
 
 
 def test_a_manual_run_of_a_bad_file_fails_at_once_and_says_why(airflow):

@@ -1,0 +1,108 @@
+"""GEKS-Jevons for every category of uk_weekly, against pandas one pair of months at a time.
+
+The first run loads the data into a home under .cache/, which takes minutes. Later runs reuse it.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.common import CACHE, DATA, show
+from benchmarks.installation import installation
+from shelfsort.indices.series import Series
+from shelfsort.settings import IndexSettings
+from shelfsort.stages.index import Request, compute
+from shelfsort.stages.monthly import Reading, Scope
+
+HOME = CACHE / "uk_weekly"
+NO_FENCE = IndexSettings(fence=1e9)
+KEY = ["product_id", "currency", "unit"]
+DAILY = """
+    SELECT observed_on, product_id, category_id, currency, coalesce(unit, ''),
+        price::float8 / coalesce(quantity::float8, 1)
+    FROM pub.price"""
+ONE_MONTH = """
+    EXPLAIN (ANALYZE, FORMAT JSON) SELECT * FROM pub.price
+    WHERE category_id = 1 AND observed_on >= '2026-01-01' AND observed_on < '2026-02-01'"""
+
+
+def shelfsort(*arguments: str) -> float:
+    """Run a command, and return its peak memory in GB."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("SHELFSORT_")}
+    environment |= {"SHELFSORT_HOME": str(HOME), "SHELFSORT_ENCODER": "offline"}
+    command = [sys.executable, "-m", "shelfsort", *arguments]
+    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if status:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return usage.ru_maxrss / 2**20
+
+
+def monthly_means(rows: list[tuple]) -> pd.DataFrame:
+    daily = pd.DataFrame(rows, columns=["day", "product_id", "category_id", *KEY[1:], "price"])
+    daily["month"] = pd.to_datetime(daily["day"]).dt.to_period("M")
+    daily["log_price"] = np.log(daily["price"])
+    return daily.groupby(["category_id", "month", *KEY], as_index=False)["log_price"].mean()
+
+
+def pairwise_geks(monthly: pd.DataFrame) -> pd.Series:
+    """Each pair is merged once. The data span less than a window, so nothing is spliced."""
+    found = {}
+    for category, rows in monthly.groupby("category_id"):
+        months = [part for _, part in rows.groupby("month")]
+        change = np.zeros((len(months), len(months)))
+        for earlier, later in combinations(range(len(months)), 2):
+            both = months[earlier].merge(months[later], on=KEY)
+            change[earlier, later] = (both["log_price_y"] - both["log_price_x"]).mean()
+        levels = (change - change.T).mean(axis=0)
+        found[category] = 100 * np.exp(levels[-1] - levels[0])
+    return pd.Series(found)
+
+
+def timed(work: Callable[[], Any]) -> tuple[Any, float]:
+    started = time.perf_counter()
+    return work(), time.perf_counter() - started
+
+
+def main() -> None:
+    shelfsort("run", str(DATA / "prices/uk_weekly.csv.gz"))
+    memory = shelfsort("index", "--method", "geks-jevons", "--by", "category")
+    with installation(home=HOME) as site:
+        monthly, peer_reading = timed(lambda: monthly_means(site.sql(DAILY)))
+        expected, peer = timed(lambda: pairwise_geks(monthly))
+        _, whole = timed(lambda: compute(site.database, NO_FENCE, Request(by="category")))
+        with site.database.transaction() as tx:
+            prices = Reading.of(tx, Scope()).prices(tx)
+        ((plan,),) = site.sql(ONE_MONTH)
+
+    def formula() -> pd.DataFrame:
+        series = Series.of(prices, NO_FENCE.fence)
+        return series.index(series.prices["category_id"], "geks-jevons", NO_FENCE.window)
+
+    index, ours = timed(formula)
+    difference = (index.groupby("group")["index"].last() / expected - 1).abs()
+    seconds = pd.DataFrame(
+        {"pandas, s": [peer, peer_reading + peer], "shelfsort, s": [ours, whole]},
+        ["from monthly prices in memory", "from the database"],
+    )
+    title = f"GEKS-Jevons: {len(expected)} categories, {len(prices):,} monthly prices"
+    show(title, seconds.assign(ratio=seconds["pandas, s"] / seconds["shelfsort, s"]))
+    print(
+        f"Largest relative difference: {difference.max():.1e}, in {difference.count()} categories"
+    )
+    print(f"Peak memory of the command: {memory:.2f} GB")
+    partitions = json.dumps(plan).count('"Relation Name": "observation_')
+    print(f"One category and month: {partitions} partition, {plan[0]['Execution Time']:.0f} ms")
+
+
+if __name__ == "__main__":
+    main()
