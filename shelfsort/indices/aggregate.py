@@ -1,6 +1,7 @@
 """Weighted means of elementary indices, up a taxonomy."""
 
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -33,7 +34,7 @@ def aggregate(index: pd.DataFrame, weights: Mapping[str, float], parents: Parent
     children: dict[str, set[str]] = {}
     for code in weights:
         path = [code, *ancestors(code, parents), ALL]
-        for child, parent in zip(path, path[1:], strict=False):
+        for child, parent in pairwise(path):
             children.setdefault(parent, set()).add(child)
     values = index.pivot(index="period", columns="group", values="index")
     counts = index.pivot(index="period", columns="group", values="matched").fillna(0)

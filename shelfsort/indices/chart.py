@@ -5,6 +5,7 @@ import textwrap
 import warnings
 from collections.abc import Mapping
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 from matplotlib import dates, font_manager, rc_context
@@ -26,7 +27,7 @@ def draw(
     columns = min(6, math.ceil(math.sqrt(len(shown))))
     rows = math.ceil(len(shown) / columns)
     installed = font_manager.get_font_names()
-    style = {
+    style: Any = {
         "font.family": [font for font in FONTS if font in installed],
         "font.size": 9,
         "text.parse_math": False,
@@ -50,9 +51,9 @@ def draw(
             axes.set(xlim=(first - margin, last + margin), xticks=ticks)
             axes.xaxis.set_major_formatter(dates.DateFormatter("%Y-%m"))
             name = " ".join(f"{group} {titles.get(group, '')}".split())
-            name = textwrap.wrap("".join(filter(str.isprintable, name)), 38, max_lines=2)
+            lines = textwrap.wrap("".join(filter(str.isprintable, name)), 38, max_lines=2)
             axes.set_title(
-                "\n".join([*name, f"{matched:,.0f} matched a month"]), size=9, loc="left"
+                "\n".join([*lines, f"{matched:,.0f} matched a month"]), size=9, loc="left"
             )
         figure.suptitle(heading, size=12)
         figure.savefig(path, format=kind)

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import pandas as pd
@@ -25,7 +25,7 @@ STORED_MOVERS = 10
 class Request:
     method: str = "geks-jevons"
     by: str = ALL
-    scope: Scope = Scope()
+    scope: Scope = field(default_factory=Scope)
     groups: Sequence[str] = ()
     weights: Path | None = None
     pack_prices: bool = False
@@ -49,8 +49,8 @@ def compute(database: Database, settings: IndexSettings, request: Request) -> Re
         parents = taxonomy["parent_code"].to_dict()
         weights = read_weights(request.weights, parents) if request.weights else {}
         reading = Reading.of(tx, request.scope)
-        prices, labels = reading.prices(tx), reading.labels(tx)
-        notes = reading.notes(tx)
+        prices, notes = reading.prices(tx), reading.notes(tx)
+        labels = reading.labels(tx, prices)
         if request.pack_prices:
             prices = prices.assign(log_price=prices["log_pack_price"], unit="")
         series = Series.of(prices, settings.fence)
@@ -98,9 +98,8 @@ def refresh(database: Database, settings: IndexSettings) -> Counts:
         reading = Reading.of(tx, Scope(release))
         prices = reading.prices(tx)
         values = _store_index(tx, Series.of(prices, settings.fence), reading, settings.window)
-        counts = {"index_values": values, "suggested_links": store_suggestions(tx, prices)}
-        tx.run("analyse_grown")
-    return {"release": release} | counts
+        links = store_suggestions(tx, prices)
+    return {"release": release, "index_values": values, "suggested_links": links}
 
 
 @stage
@@ -110,7 +109,8 @@ def refresh_index(run: Run) -> Counts:
 
 def _store_index(tx: Transaction, series: Series, reading: Reading, window: int) -> int:
     titles = {row.code: row.title for row in tx.rows("index_taxonomy")}
-    labels = {ALL: {ALL: "All products"}, "category": reading.labels(tx), "code": titles}
+    categories = reading.labels(tx, series.prices)
+    labels = {ALL: {ALL: "All products"}, "category": categories, "code": titles}
     stored = 0
     for by in GROUPINGS:
         groups = _groups(series, by)

@@ -86,9 +86,10 @@ class Reading:
         series = prices["product_id"].map(links).fillna(prices["product_id"]).astype("int32")
         return prices.assign(series_id=series, category_id=prices["category_id"].astype("Int32"))
 
-    def labels(self, tx: Transaction) -> dict[int, str]:
+    def labels(self, tx: Transaction, prices: pd.DataFrame) -> dict[int, str]:
         """Each category's last label. A retired one may share it, and then shows its id too."""
         labels = tx.frame("category_labels", release=self.release)
+        labels = labels[labels["category_id"].isin(prices["category_id"].dropna().unique())]
         is_shared = labels.duplicated("label", keep=False)
         return {
             category: f"{label} ({category})" if shared else label
