@@ -51,17 +51,18 @@ def monthly_means(rows: list[tuple]) -> pd.DataFrame:
     daily = pd.DataFrame(rows, columns=["day", "product_id", "category_id", *KEY[1:], "price"])
     daily["month"] = pd.to_datetime(daily["day"]).dt.to_period("M")
     daily["log_price"] = np.log(daily["price"])
-    return daily.groupby(["category_id", "month", *KEY], as_index=False)["log_price"].mean()
+    daily["series"] = daily.groupby(KEY).ngroup()
+    return daily.groupby(["category_id", "month", "series"], as_index=False)["log_price"].mean()
 
 
 def pairwise_geks(monthly: pd.DataFrame) -> pd.Series:
     """Each pair is merged once. The data span less than a window, so nothing is spliced."""
     found = {}
     for category, rows in monthly.groupby("category_id"):
-        months = [part for _, part in rows.groupby("month")]
+        months = [part[["series", "log_price"]] for _, part in rows.groupby("month")]
         change = np.zeros((len(months), len(months)))
         for earlier, later in combinations(range(len(months)), 2):
-            both = months[earlier].merge(months[later], on=KEY)
+            both = months[earlier].merge(months[later], on="series")
             change[earlier, later] = (both["log_price_y"] - both["log_price_x"]).mean()
         levels = (change - change.T).mean(axis=0)
         found[category] = 100 * np.exp(levels[-1] - levels[0])
@@ -79,7 +80,11 @@ def main() -> None:
     with installation(home=HOME) as site:
         monthly, peer_reading = timed(lambda: monthly_means(site.sql(DAILY)))
         expected, peer = timed(lambda: pairwise_geks(monthly))
-        _, whole = timed(lambda: compute(site.database, NO_FENCE, Request(by="category")))
+        site.sql("DELETE FROM shelfsort.month_cache")
+        (_, cold), (_, warm) = (
+            timed(lambda: compute(site.database, NO_FENCE, Request(by="category")))
+            for _ in range(2)
+        )
         with site.database.transaction() as tx:
             prices = Reading.of(tx, Scope()).prices(tx)
         ((plan,),) = site.sql(ONE_MONTH)
@@ -91,8 +96,8 @@ def main() -> None:
     index, ours = timed(formula)
     difference = (index.groupby("group")["index"].last() / expected - 1).abs()
     seconds = pd.DataFrame(
-        {"pandas, s": [peer, peer_reading + peer], "shelfsort, s": [ours, whole]},
-        ["from monthly prices in memory", "from the database"],
+        {"pandas, s": [peer, *[peer_reading + peer] * 2], "shelfsort, s": [ours, warm, cold]},
+        ["from monthly prices in memory", "from the database", "the same, with no month cached"],
     )
     title = f"GEKS-Jevons: {len(expected)} categories, {len(prices):,} monthly prices"
     show(title, seconds.assign(ratio=seconds["pandas, s"] / seconds["shelfsort, s"]))

@@ -74,8 +74,6 @@ def compute(database: Database, settings: IndexSettings, request: Request) -> Re
             movers = movers.join(describe(tx, movers["listing_id"]))
             movers = movers.sort_values(["group", "period"], kind="stable")
         notes += _cautions(series, index, request.method, settings)
-        if changes := tx.value("count_size_changes", **reading.bounds):
-            notes += [f"Changed pack sizes: {changes:,}. pub.size_change lists them."]
     titles = taxonomy["title"].to_dict() if request.by == "code" else {}
     return Result(reading.release, index, movers, titles, notes)
 
@@ -170,6 +168,9 @@ def _cautions(
     ]
     if method in ("geks-jevons", "tpd") and len(series.months) < settings.window:
         notes += [f"Each new month revises the others until there are {settings.window}."]
+    sizes = series.prices.groupby(["product_id", "series"])["quantity"]
+    if resized := (sizes.min() < sizes.max()).sum():
+        notes += [f"Products whose pack changed size: {resized:,}; pub.size_change lists them."]
     if gaps := index["index"].isna().sum():
         notes += [f"No value in {gaps:,} of {len(index):,} rows: no matched product leads there."]
     if len(currencies := sorted(series.prices["currency"].fillna("not stated").unique())) > 1:

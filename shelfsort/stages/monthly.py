@@ -1,10 +1,13 @@
 """Read monthly prices as an index sees them: frozen months as frozen, the rest from one release."""
 
 import datetime
+import io
 from dataclasses import dataclass
+from itertools import groupby
 
 import pandas as pd
 import pyarrow as pa
+from pyarrow import parquet
 
 from shelfsort.errors import ShelfsortError
 from shelfsort.stages.status import span
@@ -18,10 +21,9 @@ MONTH = pa.schema(
         "days": pa.int32(),
         **dict.fromkeys(["first_day", "last_day"], pa.date32()),
         **dict.fromkeys(["log_price", "log_pack_price"], pa.float64()),
-        "category_id": pa.int32(),
-        "code": pa.string(),
     }
 )
+GROUPS = pa.schema({"listing_id": pa.int32(), "category_id": pa.int32(), "code": pa.string()})
 LISTINGS = pa.schema(
     {"listing_id": pa.int32(), **dict.fromkeys(["retailer", "sku", "name"], pa.string())}
 )
@@ -74,12 +76,13 @@ class Reading:
 
     def prices(self, tx: Transaction) -> pd.DataFrame:
         """One row per month, product, currency and unit."""
-        tables = []
-        for month, release, _ in self.months:
-            table = tx.table("month_of_prices", MONTH, month=month, release=release)
-            table = table.append_column("month", pa.repeat(month, len(table)))
-            tables.append(table.append_column("release_id", pa.repeat(release, len(table))))
-        prices = pa.concat_tables(tables).to_pandas(date_as_object=False)
+        parts = []
+        for release, months in groupby(self.months, lambda row: row.release_id):
+            table = pa.concat_tables(_month(tx, row.month, release) for row in months)
+            part = table.to_pandas(date_as_object=False).assign(release_id=release)
+            groups = _look_up(tx, "groups_of_listings", GROUPS, part["listing_id"], release=release)
+            parts.append(part.join(groups))
+        prices = pd.concat(parts, ignore_index=True)
         if prices.empty:
             raise ShelfsortError("No prices are published for those months; pub.rejected says why.")
         links = dict(tuple(row) for row in tx.rows("series_as_of", release=self.release))
@@ -112,7 +115,27 @@ def held_notes(tx: Transaction, first: datetime.date, last: datetime.date) -> li
 
 def describe(tx: Transaction, listings: pd.Series) -> pd.DataFrame:
     """The retailer, sku and name of each, in the same order."""
-    found = tx.table("describe_listings", LISTINGS, listings=listings.unique().tolist())
+    return _look_up(tx, "describe_listings", LISTINGS, listings)
+
+
+def _month(tx: Transaction, month: datetime.date, release: int) -> pa.Table:
+    """Averaged once, and again only when the month's feeds have changed."""
+    digest = tx.value("month_digest", month=month, release=release)
+    if data := tx.value("cached_month", month=month, digest=digest):
+        table = parquet.read_table(io.BytesIO(data))
+    else:
+        table = tx.table("month_of_prices", MONTH, month=month, release=release)
+        parquet.write_table(table, buffer := io.BytesIO(), compression="zstd")
+        tx.run("cache_month", month=month, digest=digest, data=buffer.getvalue())
+    return table.append_column("month", pa.repeat(month, len(table)))
+
+
+def _look_up(
+    tx: Transaction, query: str, schema: pa.Schema, listings: pd.Series, **more: int
+) -> pd.DataFrame:
+    # As one literal: PostgreSQL parses a long ARRAY[...] slowly.
+    wanted = "{" + ",".join(map(str, listings.unique().tolist())) + "}"
+    found = tx.table(query, schema, listings=wanted, **more)
     return found.to_pandas().set_index("listing_id").loc[listings].set_axis(listings.index)
 
 

@@ -20,10 +20,34 @@ ORDER BY retailer;
 -- name: month_of_prices
 SELECT
     retailer_id, product_id, listing_id, currency, unit, quantity, days, first_day, last_day,
-    log_price, log_pack_price, category_id, code
+    log_price, log_pack_price
 FROM snapshot_month
 WHERE release_id = :release AND only_month IS NULL AND month = :month
 ORDER BY product_id, last_day;
+
+-- name: month_digest
+-- The live feeds settle which rows count. The schema's digest changes with the views.
+SELECT md5(concat(
+    obj_description('shelfsort'::regnamespace, 'pg_namespace'), array_agg(feed_id ORDER BY feed_id)
+))
+FROM feed JOIN feed_validity USING (feed_id)
+WHERE holds(from_release, to_release, :release)
+    AND observed_on >= :month AND observed_on < :month + interval '1 month';
+
+-- name: cached_month
+SELECT data FROM month_cache WHERE month = :month AND digest = :digest;
+
+-- name: cache_month
+INSERT INTO month_cache (month, digest, data) VALUES (:month, :digest, :data)
+ON CONFLICT (month) DO UPDATE SET digest = excluded.digest, data = excluded.data;
+
+-- name: groups_of_listings
+SELECT l.listing_id, a.category_id, k.code
+FROM unnest(CAST(:listings AS integer[])) wanted (listing_id)
+JOIN listing l USING (listing_id)
+LEFT JOIN assignment a ON a.name_id = l.name_id AND holds(a.from_release, a.to_release, :release)
+LEFT JOIN listing_code k
+    ON k.listing_id = l.listing_id AND holds(k.from_release, k.to_release, :release);
 
 -- name: series_as_of
 SELECT product_id, series_id FROM series_as_of WHERE as_of = :release;
@@ -35,18 +59,14 @@ ORDER BY category_id, from_release DESC;
 
 -- name: describe_listings
 SELECT listing_id, retailer, sku, name
-FROM listing
+FROM unnest(CAST(:listings AS integer[])) wanted (listing_id)
+JOIN listing USING (listing_id)
 JOIN name USING (name_id)
 JOIN product USING (product_id)
-JOIN retailer USING (retailer_id)
-WHERE listing_id = ANY(CAST(:listings AS integer[]));
+JOIN retailer USING (retailer_id);
 
 -- name: index_taxonomy
 SELECT code, title, parent_code FROM pub.taxonomy;
-
--- name: count_size_changes
-SELECT count(*) FROM pub.size_change
-WHERE observed_on >= :first AND observed_on < :last + interval '1 month';
 
 -- name: days_of_month
 SELECT observed_on, sum(rows_read) AS row_count

@@ -28,26 +28,18 @@ CROSS JOIN LATERAL (
 
 -- The listing, and with it the category and code, is that of the month's last price.
 CREATE OR REPLACE VIEW snapshot_month AS
-SELECT m.*, l.name_id, l.sku, a.category_id, k.code
-FROM (
-    SELECT
-        release_id, only_month, is_frozen, month, retailer_id, product_id, currency, unit,
-        count(*)::integer AS days,
-        min(observed_on) AS first_day,
-        max(observed_on) AS last_day,
-        -- Not from unit_price, which is rounded.
-        avg(ln(price::float8 / coalesce(quantity::float8, 1))) AS log_price,
-        avg(ln(price::float8)) AS log_pack_price,
-        avg(quantity)::float8 AS quantity,
-        (max(ARRAY[observed_on - month, listing_id]))[2] AS listing_id
-    FROM snapshot_observation
-    GROUP BY product_id, release_id, only_month, is_frozen, month, retailer_id, currency, unit
-) m
-JOIN listing l USING (listing_id)
-LEFT JOIN assignment a
-    ON a.name_id = l.name_id AND holds(a.from_release, a.to_release, m.release_id)
-LEFT JOIN listing_code k
-    ON k.listing_id = l.listing_id AND holds(k.from_release, k.to_release, m.release_id);
+SELECT
+    release_id, only_month, is_frozen, month, retailer_id, product_id, currency, unit,
+    count(*)::integer AS days,
+    min(observed_on) AS first_day,
+    max(observed_on) AS last_day,
+    -- Not from unit_price, which is rounded.
+    avg(ln(price::float8 / coalesce(quantity::float8, 1))) AS log_price,
+    avg(ln(price::float8)) AS log_pack_price,
+    avg(quantity)::float8 AS quantity,
+    (max(ARRAY[observed_on - month, listing_id]))[2] AS listing_id
+FROM snapshot_observation
+GROUP BY product_id, release_id, only_month, is_frozen, month, retailer_id, currency, unit;
 
 CREATE OR REPLACE VIEW pub.monthly_price AS
 SELECT
@@ -55,7 +47,7 @@ SELECT
     r.retailer,
     m.product_id,
     coalesce(s.series_id, m.product_id) AS series_id,
-    m.sku,
+    l.sku,
     n.name,
     exp(m.log_price) AS price,
     m.currency,
@@ -63,19 +55,24 @@ SELECT
     m.quantity,
     exp(m.log_pack_price) AS pack_price,
     m.days,
-    m.category_id,
+    a.category_id,
     c.label AS category_label,
-    m.code,
+    k.code,
     m.release_id,
     m.is_frozen
 FROM snapshot_month m
 JOIN retailer r USING (retailer_id)
+JOIN listing l ON l.listing_id = m.listing_id
 JOIN name n USING (name_id)
+LEFT JOIN assignment a
+    ON a.name_id = l.name_id AND holds(a.from_release, a.to_release, m.release_id)
 LEFT JOIN category_version c
-    ON c.category_id = m.category_id AND holds(c.from_release, c.to_release, m.release_id)
+    ON c.category_id = a.category_id AND holds(c.from_release, c.to_release, m.release_id)
+LEFT JOIN listing_code k
+    ON k.listing_id = l.listing_id AND holds(k.from_release, k.to_release, m.release_id)
 LEFT JOIN (
     SELECT * FROM series_as_of WHERE as_of = (SELECT max(release_id) FROM release)
-) s USING (product_id)
+) s ON s.product_id = m.product_id
 WHERE m.only_month = m.month;
 
 CREATE OR REPLACE VIEW pub.coverage AS
@@ -98,7 +95,6 @@ FROM (
 ) prices
 GROUP BY month, retailer, category_id, category_label;
 
--- A size comes from the listing, so only a product with several can have changed.
 CREATE OR REPLACE VIEW pub.size_change AS
 SELECT
     observed_on, retailer, product_id, sku, old_name, name, old_quantity, quantity, unit,
@@ -115,8 +111,9 @@ FROM (
         lag(price) OVER history AS old_price,
         lag(currency) OVER history AS old_currency
     FROM pub.price
-    WHERE quantity > 0
-        AND product_id IN (SELECT product_id FROM listing GROUP BY product_id HAVING count(*) > 1)
+    WHERE quantity > 0 AND product_id IN (
+        SELECT product_id FROM observation GROUP BY product_id HAVING min(quantity) < max(quantity)
+    )
     WINDOW history AS (PARTITION BY product_id, unit ORDER BY observed_on)
 ) sized
 WHERE quantity <> old_quantity;

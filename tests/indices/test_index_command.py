@@ -66,7 +66,7 @@ def test_a_smaller_pack_is_a_price_rise_and_is_flagged(office):
     load(office, [(day(1), "A", "Muesli 500 g", "2.00"), (day(2), "A", "Muesli 450 g", "2.00")])
     outcome = office("index")
     assert table(outcome)["index"][1] == pytest.approx(100 * 500 / 450, abs=1e-9)
-    assert "Changed pack sizes: 1." in outcome.err
+    assert "pack changed size: 1;" in outcome.err
     assert office.sql(
         "SELECT old_quantity::float8, quantity::float8, unit_price_change::float8 FROM pub.size_change"
     ) == [(0.5, 0.45, 11.11)]

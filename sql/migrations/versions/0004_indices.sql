@@ -17,6 +17,10 @@ CREATE TABLE link (
     PRIMARY KEY (new_product_id, old_product_id, decision_id)
 );
 
+-- A cache: a month's mean prices as Parquet, good for any release with the same feeds in it.
+CREATE TABLE month_cache (month date PRIMARY KEY, digest text NOT NULL, data bytea NOT NULL);
+ALTER TABLE month_cache ALTER data SET STORAGE EXTERNAL;
+
 -- The rest is derived, and replaced whole at each refresh.
 CREATE TABLE index_refresh (
     release_id integer NOT NULL REFERENCES release,
