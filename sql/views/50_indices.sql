@@ -61,9 +61,10 @@ SELECT
     m.release_id,
     m.is_frozen
 FROM snapshot_month m
-JOIN retailer r USING (retailer_id)
-JOIN listing l ON l.listing_id = m.listing_id
-JOIN name n USING (name_id)
+-- Outer joins, though all match: the planner takes inner ones to drop most of the rows.
+LEFT JOIN retailer r USING (retailer_id)
+LEFT JOIN listing l ON l.listing_id = m.listing_id
+LEFT JOIN name n USING (name_id)
 LEFT JOIN assignment a
     ON a.name_id = l.name_id AND holds(a.from_release, a.to_release, m.release_id)
 LEFT JOIN category_version c
@@ -73,7 +74,7 @@ LEFT JOIN listing_code k
 LEFT JOIN (
     SELECT * FROM series_as_of WHERE as_of = (SELECT max(release_id) FROM release)
 ) s ON s.product_id = m.product_id
-WHERE m.only_month = m.month;
+WHERE m.only_month IS NOT NULL;
 
 CREATE OR REPLACE VIEW pub.coverage AS
 SELECT

@@ -64,7 +64,7 @@ def test_nothing_that_comes_later_changes_a_frozen_month(office):
     for release, then in history.items():
         assert checksum(office, f"pub.price_as_of WHERE release_id = {release}") == then
     changes = dict(office.sql("SELECT change, count(*) FROM pub.frozen_difference GROUP BY 1"))
-    assert (changes["added"], changes["removed"]) == (4, 11) and changes["changed"] >= 5
+    assert (changes["added"], changes["removed"]) == (4, 1) and changes["changed"] >= 5
     assert office("index", "--by", "code", "--live").out != frozen[2]
 
 

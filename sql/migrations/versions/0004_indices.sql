@@ -1,5 +1,8 @@
 -- Frozen months, links between products, and the stored index.
 
+-- Lets the planner see how many feeds a month has.
+CREATE STATISTICS feed_month ON (date_trunc('month', observed_on::timestamp)::date) FROM feed;
+
 -- This table and the next are append-only: a row holds until its decision is undone.
 CREATE TABLE month_freeze (
     decision_id integer PRIMARY KEY REFERENCES decision,
