@@ -17,6 +17,8 @@ from shelfsort.errors import ShelfsortError
 # Past this many names, the rest are scored one by one, as later names are.
 MAX_STUDIED = 120_000
 CHUNK_NAMES = 20_000
+# Names times classes: a large taxonomy lowers both limits.
+MAX_SCORES = 40_000_000
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,8 @@ class Coder:
     def suggest(self, table: pd.DataFrame, vectors: np.ndarray) -> pd.DataFrame:
         """For names that came after training. A category that is new goes to the queue's head."""
         parts = []
-        for rows in np.array_split(np.arange(len(table)), len(table) // CHUNK_NAMES + 1):
+        most = min(CHUNK_NAMES, MAX_SCORES // len(self.classes))
+        for rows in np.array_split(np.arange(len(table)), len(table) // most + 1):
             chunk = table.iloc[rows]
             features = self.model.space.place(_texts(chunk, vectors[rows]))
             categories = chunk["category_id"].to_numpy(np.int64)
@@ -74,8 +77,11 @@ def learn(
     settings: CodingSettings,
     seed: int = 0,
 ) -> Lesson:
-    """`table` has `name`, `retailer_category`, `category_id` (-1 for a name not seen yet), and
-    people's `answer` with its `source`, where there is one."""
+    """Train, and suggest codes for every row.
+
+    `table` has `name`, `retailer_category`, `category_id` (-1 for a name not seen yet), and
+    people's `answer` with its `source`, where there is one.
+    """
     if unknown := [code for code in settings.scope if code not in taxonomy.taxa]:
         raise ShelfsortError(
             f"The setting coding.scope names '{unknown[0]}', which is not in the active taxonomy; "
@@ -91,7 +97,8 @@ def learn(
 
     luck = np.random.default_rng(seed).random(len(table))
     chosen = np.argsort(luck - 0.9 * is_single)
-    studied, rest = np.sort(chosen[:MAX_STUDIED]), np.sort(chosen[MAX_STUDIED:])
+    most = min(MAX_STUDIED, MAX_SCORES // len(classes))
+    studied, rest = np.sort(chosen[:most]), np.sort(chosen[most:])
     part = table.iloc[studied]
     categories = part["category_id"].to_numpy(np.int64)
     fit = classifier.train(

@@ -15,6 +15,8 @@ def summary(database: Database) -> list[tuple[str, str]]:
                 ("Release", f"{now.release_id}, of {now.published_at:%Y-%m-%d %H:%M}: {counts}")
             ]
             lines += [("Prices", f"{now.first_day} to {now.last_day}")] * bool(now.products)
+            if shares := [f"{count:,} {what}" for what, count in tx.rows("coding_progress")]:
+                lines += [("Codes", f"{tx.rows('active_taxonomy')[0].name}: {', '.join(shares)}")]
         for run in tx.rows("last_run"):
             outcome = run.status + (f": {run.error}" if run.error else "")
             lines += [

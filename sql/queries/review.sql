@@ -80,10 +80,10 @@ JOIN name_feature f ON f.name_id = l.name_id AND f.encoder = asked.encoder
 ORDER BY l.name_id;
 
 -- name: coding_progress
-SELECT coalesce(status, 'open') AS status, source, count(*) AS products
+SELECT CASE status WHEN 'coded' THEN 'by ' || source ELSE coalesce(status, 'open') END, count(*)
 FROM product_state LEFT JOIN live_code USING (listing_id)
-GROUP BY 1, 2
-ORDER BY 3 DESC;
+GROUP BY 1
+ORDER BY 2 DESC;
 
 -- name: draw_audit
 INSERT INTO audit (release_id, taxonomy_id, drawn_by)

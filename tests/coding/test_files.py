@@ -59,7 +59,9 @@ def test_bad_labels_are_reported_by_line_and_nothing_is_imported(shop):
     path = shop.office.home / "bad.xlsx"
     with Workbook(path, {"default_date_format": "dd.mm.yy"}) as book:
         sheet = book.add_worksheet()
-        for line, row in enumerate([("Name", "Code"), ("a", 1.1), ("b", datetime.date(2001, 1, 1))]):
+        for line, row in enumerate(
+            [("Name", "Code"), ("a", 1.1), ("b", datetime.date(2001, 1, 1))]
+        ):
             sheet.write_row(line, 0, row)
     assert_refused(command("labels", "import", path), "line 2", "a number", "line 3", "a date")
     unnamed = shop.office.write("label.csv", rows[:1], ("name", "label"))
@@ -86,7 +88,9 @@ def test_a_crosswalk_carries_decisions_and_sends_splits_to_review(shop):
     assert "already" in shop("taxonomy", "load", own).out
     shop("run")
 
-    assert shop.office.sql("SELECT * FROM pub.taxonomy WHERE code = 'F1'") == [("F1", "Milk", "F", 2)]
+    assert shop.office.sql("SELECT * FROM pub.taxonomy WHERE code = 'F1'") == [
+        ("F1", "Milk", "F", 2)
+    ]
     assert shop.of("Oak whole milk", "code, code_title") == ("F1", "Milk")
     assert shop.of("Oak coffee beans") == ("D", "rule")
     assert shop.of("Elm full fat milk", "suggested_code") == "F1"
@@ -97,7 +101,9 @@ def test_a_crosswalk_carries_decisions_and_sends_splits_to_review(shop):
     assert (bread["suggestion_1"], bread["suggestion_2"], bread["reason"]) == ("F3", "F2", f"was {BREAD}")  # fmt: skip
 
     # A local level is the same edition, so it needs no crosswalk.
-    shop("taxonomy", "load", shop.office.write("own.csv", [*OWN, ("D1", "Beans")], ("code", "title")))
+    shop(
+        "taxonomy", "load", shop.office.write("own.csv", [*OWN, ("D1", "Beans")], ("code", "title"))
+    )
     assert shop.of("Oak whole milk") == ("F1", "person")
     shop("undo")
     shop("undo")
