@@ -9,7 +9,6 @@ from typing import Any
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
-from shelfsort.coding.options import CodingSettings
 from shelfsort.errors import ShelfsortError
 from shelfsort.feeds.options import ReadOptions, RetailerSettings
 
@@ -36,6 +35,14 @@ class IndexSettings(BaseModel):
 
     window: int = Field(default=13, ge=2, le=121)
     fence: float = Field(default=4, gt=1, allow_inf_nan=False)
+
+
+class CodingSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    scope: tuple[str, ...] = ()
+    level: int | None = Field(default=None, ge=1)
+    precision: float = Field(default=0.95, ge=0.5, le=1)
 
 
 class Settings(BaseSettings):
