@@ -28,6 +28,15 @@ class HealthSettings(BaseModel):
     max_jumped_share: float = Field(default=0.05, ge=0, le=1)
 
 
+class IndexSettings(BaseModel):
+    """docs/indices.md explains both."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    window: int = Field(default=13, ge=2, le=121)
+    fence: float = Field(default=4, gt=1, allow_inf_nan=False)
+
+
 class CodingSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -55,6 +64,7 @@ class Settings(BaseSettings):
     feeds: RetailerSettings = RetailerSettings()
     retailers: dict[str, RetailerSettings] = {}
     health: HealthSettings = HealthSettings()
+    index: IndexSettings = IndexSettings()
     coding: CodingSettings = CodingSettings()
 
     @classmethod

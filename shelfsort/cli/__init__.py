@@ -14,7 +14,9 @@ from shelfsort.cli import (
     edits,
     evaluate,
     feeds,
+    index,
     inspect,
+    links,
     query,
     review,
     services,
@@ -41,6 +43,10 @@ for command in (
     categories.rollback,
     coding.recode,
     edits.undo,
+    index.index,
+    index.freeze,
+    index.export,
+    index.refresh,
     query.sql,
     services.up,
     services.down,
@@ -48,6 +54,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(feeds.feed, name="feed")
+app.add_typer(links.link, name="link")
 app.add_typer(edits.category, name="category")
 app.add_typer(taxonomy.taxonomy, name="taxonomy")
 app.add_typer(review.review, name="review")
