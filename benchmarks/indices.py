@@ -55,15 +55,25 @@ def monthly_means(rows: list[tuple]) -> pd.DataFrame:
     return daily.groupby(["category_id", "month", "series"], as_index=False)["log_price"].mean()
 
 
-def pairwise_geks(monthly: pd.DataFrame) -> pd.Series:
-    """Each pair is merged once. The data span less than a window, so nothing is spliced."""
+def merged(earlier: pd.DataFrame, later: pd.DataFrame) -> float:
+    both = earlier.merge(later, on="series")
+    return (both["log_price_y"] - both["log_price_x"]).mean()
+
+
+def aligned(earlier: pd.DataFrame, later: pd.DataFrame) -> float:
+    return (later["log_price"] - earlier["log_price"]).mean()
+
+
+def pairwise_geks(monthly: pd.DataFrame, jevons: Callable[..., float]) -> pd.Series:
+    """Each pair is compared once. The data span less than a window, so nothing is spliced."""
     found = {}
     for category, rows in monthly.groupby("category_id"):
         months = [part[["series", "log_price"]] for _, part in rows.groupby("month")]
+        if jevons is aligned:
+            months = [part.set_index("series") for part in months]
         change = np.zeros((len(months), len(months)))
         for earlier, later in combinations(range(len(months)), 2):
-            both = months[earlier].merge(months[later], on="series")
-            change[earlier, later] = (both["log_price_y"] - both["log_price_x"]).mean()
+            change[earlier, later] = jevons(months[earlier], months[later])
         levels = (change - change.T).mean(axis=0)
         found[category] = 100 * np.exp(levels[-1] - levels[0])
     return pd.Series(found)
@@ -79,7 +89,10 @@ def main() -> None:
     memory = shelfsort("index", "--method", "geks-jevons", "--by", "category")
     with installation(home=HOME) as site:
         monthly, peer_reading = timed(lambda: monthly_means(site.sql(DAILY)))
-        expected, peer = timed(lambda: pairwise_geks(monthly))
+        peers = {
+            "merge": timed(lambda: pairwise_geks(monthly, merged)),
+            "align": timed(lambda: pairwise_geks(monthly, aligned)),
+        }
         site.sql("DELETE FROM shelfsort.month_cache")
         (_, cold), (_, warm) = (
             timed(lambda: compute(site.database, NO_FENCE, Request(by="category")))
@@ -94,13 +107,17 @@ def main() -> None:
         return series.index(series.prices["category_id"], "geks-jevons", NO_FENCE.window)
 
     index, ours = timed(formula)
+    expected = peers["merge"][0]
     difference = (index.groupby("group")["index"].last() / expected - 1).abs()
     seconds = pd.DataFrame(
-        {"pandas, s": [peer, *[peer_reading + peer] * 2], "shelfsort, s": [ours, warm, cold]},
+        {"shelfsort, s": [ours, warm, cold]},
         ["from monthly prices in memory", "from the database", "the same, with no month cached"],
     )
+    for name, (_, peer) in peers.items():
+        seconds[f"{name}, s"] = peer + np.array([0, peer_reading, peer_reading])
+        seconds[f"ratio to {name}"] = seconds[f"{name}, s"] / seconds["shelfsort, s"]
     title = f"GEKS-Jevons: {len(expected)} categories, {len(prices):,} monthly prices"
-    show(title, seconds.assign(ratio=seconds["pandas, s"] / seconds["shelfsort, s"]))
+    show(title, seconds)
     print(
         f"Largest relative difference: {difference.max():.1e}, in {difference.count()} categories"
     )
