@@ -1,9 +1,12 @@
 """The whole of uk_weekly in one run: time per stage, memory, and the days that are held."""
 
+import logging
+import shutil
+
 import pandas as pd
 
 from benchmarks.common import DATA, peak_gigabytes, show
-from benchmarks.installation import installation
+from benchmarks.installation import UK_HOME, installation
 from shelfsort.stages.nightly import run_night
 
 STAGES = "SELECT stage, seconds::float FROM shelfsort.run_stage ORDER BY finished_at"
@@ -15,7 +18,10 @@ HELD = """
 
 
 def main() -> None:
-    with installation() as site:
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("shelfsort").setLevel(logging.INFO)
+    shutil.rmtree(UK_HOME, ignore_errors=True)
+    with installation(home=UK_HOME) as site:
         run_night(site.start_run(), [str(DATA / "prices/uk_weekly.csv.gz")])
         stages = pd.DataFrame(site.sql(STAGES), columns=["stage", "seconds"]).set_index("stage")
         held = pd.DataFrame(site.sql(HELD), columns=["shop", "days", "held", "which"])

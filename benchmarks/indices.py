@@ -15,14 +15,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import CACHE, DATA, show
-from benchmarks.installation import installation
+from benchmarks.common import DATA, show
+from benchmarks.installation import UK_HOME, installation
 from shelfsort.indices.series import Series
 from shelfsort.settings import IndexSettings
 from shelfsort.stages.index import Request, compute
 from shelfsort.stages.monthly import Reading, Scope
 
-HOME = CACHE / "uk_weekly"
 NO_FENCE = IndexSettings(fence=1e9)
 KEY = ["product_id", "currency", "unit"]
 DAILY = """
@@ -37,7 +36,7 @@ ONE_MONTH = """
 def shelfsort(*arguments: str) -> float:
     """Run a command, and return its peak memory in GB."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith("SHELFSORT_")}
-    environment |= {"SHELFSORT_HOME": str(HOME), "SHELFSORT_ENCODER": "offline"}
+    environment |= {"SHELFSORT_HOME": str(UK_HOME)}
     command = [sys.executable, "-m", "shelfsort", *arguments]
     process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
     _, status, usage = os.wait4(process.pid, 0)
@@ -87,7 +86,7 @@ def timed(work: Callable[[], Any]) -> tuple[Any, float]:
 def main() -> None:
     shelfsort("run", str(DATA / "prices/uk_weekly.csv.gz"))
     memory = shelfsort("index", "--method", "geks-jevons", "--by", "category")
-    with installation(home=HOME) as site:
+    with installation(home=UK_HOME) as site:
         monthly, peer_reading = timed(lambda: monthly_means(site.sql(DAILY)))
         peers = {
             "merge": timed(lambda: pairwise_geks(monthly, merged)),

@@ -9,10 +9,14 @@ from typing import Any
 
 import psycopg2
 
+from benchmarks.common import CACHE
 from shelfsort.settings import Settings
 from shelfsort.stages.run import Run
 from shelfsort.store.database import Database, connect
 from shelfsort.store.embedded import EmbeddedServer
+
+# Loading uk_weekly takes minutes, so the benchmarks that need it share a home.
+UK_HOME = CACHE / "uk_weekly"
 
 
 @dataclass(frozen=True)
