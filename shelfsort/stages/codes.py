@@ -24,7 +24,6 @@ def revise_codes(tx: Transaction, release: int) -> None:
         if decision.kind == "taxonomy":
             tx.run("forget_suggestions")
             listings += _ids(tx.rows("all_listings"))
-        listings += listings_of(tx, decision.decision_id)
     listings += _ids(tx.rows("listings_of_release", release=release, undone=undone))
     derive(tx, release, listings)
 

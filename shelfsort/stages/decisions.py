@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from shelfsort.errors import ShelfsortError
+from shelfsort.stages.codes import derive, listings_of
 from shelfsort.stages.release import finish_release, new_release
 from shelfsort.stages.rollback import revert
 from shelfsort.store.database import Database, Row, Transaction
@@ -51,8 +52,11 @@ def undo(database: Database, decision_id: int | None, who: str) -> Decision:
             raise ShelfsortError(f"{which}, so there is nothing to undo; see pub.decision.")
         undone = found[0]
         decision = record(tx, "undo", f"undid: {undone.summary}", who, undoes=undone.decision_id)
-        UNDO.get(undone.kind, _nothing)(tx, undone, decision.release)
-        finish_release(tx, decision.release)
+        if undone.kind.startswith("code "):  # Only codes can change, and reviewers undo often.
+            derive(tx, decision.release, listings_of(tx, undone.decision_id))
+        else:
+            UNDO.get(undone.kind, _nothing)(tx, undone, decision.release)
+            finish_release(tx, decision.release)
     return decision
 
 
