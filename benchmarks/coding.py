@@ -98,9 +98,10 @@ def supposing(site: Installation, labelled: pd.DataFrame) -> Iterator[None]:
     import_labels(site.database, path, "reviewer")
     night(site)
     yield
-    if site.sql("SELECT FROM shelfsort.live_model_answer LIMIT 1"):
+    if site.sql("SELECT 1 FROM shelfsort.live_model_answer LIMIT 1"):
         roll_back(site.database, None, "reviewer")
     decisions.undo(site.database, None, "reviewer")
+    assert not site.sql("SELECT 1 FROM pub.product WHERE code IS NOT NULL LIMIT 1")
 
 
 def score(site: Installation, rows: pd.DataFrame) -> dict[str, float]:
