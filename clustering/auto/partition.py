@@ -14,7 +14,7 @@ _SLACK = 1.15
 
 def neighbour_count(n: int) -> int:
     """More names have more near-copies, so their links must reach further."""
-    return int(max(min(n / 4 + 1, 10), min(n**0.5 / 3, 30)))
+    return int(max(min(n / 4 + 1, 10), min(n**0.5 / 2 + 2, 15), min(n**0.5 / 3, 30)))
 
 
 def rank_links(closeness: sparse.csr_array) -> sparse.csr_array:
@@ -55,7 +55,7 @@ def cluster_count(graph: sparse.csr_array, corpus: Corpus) -> int:
     if corpus.n_clusters:
         return min(corpus.n_clusters, n)
     # In a large catalogue, a high resolution would split kinds of product into product lines.
-    resolution = float(np.interp(np.log10(n), [1, 2, 3, 3.6, 4.1], [1, 2, 7, 7, 5]))
+    resolution = float(np.interp(np.log10(n), [1, 2.5, 3.1, 3.6, 4.1], [1, 2, 7, 7, 5]))
     labels = communities(graph, _volume(graph), resolution, np.random.default_rng(corpus.seed))
     natural = np.count_nonzero(np.bincount(labels) > 1)
     return int(np.clip(round(natural * corpus.granularity), 1, n))
