@@ -1,6 +1,6 @@
 """Load names with their cleaned texts and vectors, encoding only those not yet cached."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property, lru_cache
 
 import numpy as np
@@ -24,8 +24,8 @@ _pretrained = lru_cache(maxsize=1)(open_encoder)
 
 
 @lru_cache(maxsize=1)
-def _kinds(encoder: Encoder) -> np.ndarray:
-    return encoder.encode(KINDS)
+def _kinds(encode: Callable[[Sequence[str]], np.ndarray]) -> np.ndarray:
+    return encode(KINDS)
 
 
 class NameLoader:
@@ -65,7 +65,7 @@ class NameLoader:
     def load(self, table: pd.DataFrame) -> Names:
         """`table` has a `name` column and is indexed by name id."""
         cleaned: list[str] = []
-        vectors = np.empty((len(table), _kinds(self.encoder).shape[1]), np.float16)
+        vectors = np.empty((len(table), _kinds(self.encoder.encode).shape[1]), np.float16)
         with self.run.progress("encoding names", len(table)) as advance:
             for start in range(0, len(table), CHUNK_NAMES):
                 names = table["name"].iloc[start : start + CHUNK_NAMES]
@@ -79,7 +79,9 @@ class NameLoader:
                 cleaned += texts
                 flat = np.frombuffer(b"".join(packed), "<f2")
                 vectors[start : start + len(names)] = flat.reshape(len(names), -1)
-        return Names(table.assign(cleaned=pd.array(cleaned, "str")), vectors, _kinds(self.encoder))
+        return Names(
+            table.assign(cleaned=pd.array(cleaned, "str")), vectors, _kinds(self.encoder.encode)
+        )
 
     def _encode(self, names: pd.Series, advance: Callable[[int], None]) -> dict:
         cleaned = names.map(clean)
