@@ -85,7 +85,7 @@ def _retrain(
     if len(unseen):
         vectors = np.vstack([vectors, encode([clean(name) or "?" for name in unseen["name"]])])
     settings = run.settings
-    chosen = settings.coding.model_dump() | {"seed": settings.seed}
+    chosen: dict = settings.coding.model_dump() | {"seed": settings.seed}
     lesson = suggestions.learn(pd.concat([table, unseen]), vectors, taxonomy, encode, **chosen)
     figures = lesson.figures | {
         "taxonomy_id": taxonomy_id,
