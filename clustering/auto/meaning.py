@@ -58,7 +58,7 @@ def background(words: Words, coherent: np.ndarray) -> np.ndarray:
 def without(vectors: np.ndarray, words: Words, unwanted: np.ndarray) -> np.ndarray:
     """Take the share `unwanted` of each use of a word out of its text's vector.
 
-    A ridge regression of the vectors on the words gives each word's part, so nothing is encoded again.
+    A ridge regression on the words gives each word's part, so nothing is encoded again.
     """
     shared = np.flatnonzero(words.counts > 1)
     parts = _ridge(words.matrix()[:, shared], vectors)

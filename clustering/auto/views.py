@@ -12,7 +12,6 @@ from clustering.auto.words import Words, coherence, emphasis, lexical_vectors
 from clustering.mac import nearest_rows
 from clustering.neighbours import nearest
 
-
 _KIND_SHARE = 0.3
 
 
