@@ -9,8 +9,9 @@ install: .venv/installed
 demo: .venv/installed
 	SHELFSORT_HOME="$(CURDIR)/.demo" SHELFSORT_DATABASE_URL= SHELFSORT_INBOX= $(BIN)/shelfsort demo
 
+# In file order, so that the long Airflow tests start first.
 test: lint
-	$(BIN)/pytest -n 2 --dist loadfile
+	$(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/test-installed
 	$(BIN)/ruff check .
