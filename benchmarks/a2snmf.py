@@ -1,9 +1,8 @@
 """A²SNMF against its paper and its peers. Name parts to run only those, such as `speed`."""
 
 import sys
-import time
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
 from multiprocessing import get_context
@@ -14,7 +13,7 @@ import pandas as pd
 from sklearn.cluster import KMeans
 from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS, TfidfVectorizer
 
-from benchmarks.common import cached_vectors, load, peak_gigabytes, run_parts, scores, show
+from benchmarks.common import cached_vectors, load, peak_gigabytes, run_parts, scores, show, timed
 from clustering.a2snmf import (
     A2SNMF,
     bag_of_words,
@@ -166,11 +165,6 @@ def trec() -> None:
     table.show("Trec after the paper's preprocessing")
 
 
-def _timed(job: Callable[..., Any], *arguments: Any, **keywords: Any) -> tuple[Any, float]:
-    start = time.perf_counter()
-    return job(*arguments, **keywords), time.perf_counter() - start
-
-
 def speed() -> None:
     vectors = Cached().encode(_distinct(load("papers/stackoverflow")["name"])[0])
     graph = normalise(vector_affinity(vectors, 100))
@@ -179,10 +173,10 @@ def speed() -> None:
     iterations, products = [], []
     for _ in range(5):
         # The difference leaves out the checks and copies made once before the first iteration.
-        short, long = (_timed(factorise, graph, start, max_iter=n, tol=0)[1] for n in (1, 31))
+        short, long = (timed(factorise, graph, start, max_iter=n, tol=0)[1] for n in (1, 31))
         iterations.append((long - short) / 30)
         products.append(
-            np.median([_timed(lambda: (graph @ dense, graph @ dense))[1] for _ in range(9)])
+            np.median([timed(lambda: (graph @ dense, graph @ dense))[1] for _ in range(9)])
         )
     times = {"An iteration": np.median(iterations), "Two products S @ D": np.median(products)}
     table = pd.DataFrame({"ms": times}) * 1000
@@ -197,10 +191,10 @@ class _Ready:
 
 def _measure(names: list[str]) -> dict[int, dict[str, float]]:
     A2SNMF(5, random_state=0).fit(names[:200])  # Loads or compiles the kernels.
-    vectors, encoding = _timed(open_encoder().encode, _distinct(pd.Series(names))[0])
+    vectors, encoding = timed(open_encoder().encode, _distinct(pd.Series(names))[0])
     measured = {}
     for count in (100, 1_000):
-        rest = _timed(A2SNMF(count, encoder=_Ready(vectors), random_state=0).fit, names)[1]
+        rest = timed(A2SNMF(count, encoder=_Ready(vectors), random_state=0).fit, names)[1]
         measured[count] = {
             "seconds": encoding + rest,
             "after encoding": rest,

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import sys
+import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import Any
@@ -59,3 +60,9 @@ def run_parts(parts: Sequence[Callable[[], None]], chosen: Sequence[str]) -> Non
 def peak_gigabytes() -> float:
     """Of this process. `getrusage` would carry over its parent's peak."""
     return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024 / 1e9
+
+
+def timed(job: Callable[..., Any], *arguments: Any, **keywords: Any) -> tuple[Any, float]:
+    """The job's result, and its wall time in seconds."""
+    started = time.perf_counter()
+    return job(*arguments, **keywords), time.perf_counter() - started

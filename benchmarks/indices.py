@@ -7,15 +7,13 @@ import json
 import os
 import subprocess
 import sys
-import time
 from collections.abc import Callable
 from itertools import combinations
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import DATA, show
+from benchmarks.common import DATA, show, timed
 from benchmarks.installation import UK_HOME, installation
 from shelfsort.indices.series import Series
 from shelfsort.settings import IndexSettings
@@ -76,11 +74,6 @@ def pairwise_geks(monthly: pd.DataFrame, jevons: Callable[..., float]) -> pd.Ser
         levels = (change - change.T).mean(axis=0)
         found[category] = 100 * np.exp(levels[-1] - levels[0])
     return pd.Series(found)
-
-
-def timed(work: Callable[[], Any]) -> tuple[Any, float]:
-    started = time.perf_counter()
-    return work(), time.perf_counter() - started
 
 
 def main() -> None:

@@ -14,7 +14,7 @@ from sklearn.cluster import KMeans, SpectralClustering
 from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import CountVectorizer, TfidfVectorizer
 
-from benchmarks.common import load, peak_gigabytes, run_parts, scores, show
+from benchmarks.common import load, peak_gigabytes, run_parts, scores, show, timed
 from benchmarks.oracles import mac as oracle
 from clustering.mac import MAC, find_subspaces, tfidf
 
@@ -107,18 +107,13 @@ def speed() -> None:
     def features() -> Any:
         return TfidfVectorizer().fit_transform(names)
 
-    def seconds(job: Callable[[], Any]) -> float:
-        start = time.perf_counter()
-        job()
-        return time.perf_counter() - start
-
     jobs = {
         "MAC": lambda: cluster(names, 5, 0),
         "MAC, poster's form": lambda: MAC(5, random_state=0, **POSTER).fit(features()),
     }
     # The median leaves out the first run, which loads or compiles the kernels.
-    times = {name: np.median([seconds(job) for _ in range(5)]) for name, job in jobs.items()}
-    times["literal oracle"] = seconds(lambda: oracle.mac(features().toarray(), 5))
+    times = {name: np.median([timed(job)[1] for _ in range(5)]) for name, job in jobs.items()}
+    times["literal oracle"] = timed(lambda: oracle.mac(features().toarray(), 5))[1]
     table = pd.DataFrame({"seconds": times})
     table["times faster"] = times["literal oracle"] / table["seconds"]
     show("MAC's speed on amazon, from raw names", table)

@@ -67,13 +67,14 @@ def _drafted(run: Run, tx: Transaction) -> pd.Index:
 
 def _release(run: Run, tx: Transaction, reason: str, with_proposal: bool) -> Counts:
     counts: Counts = {}
-    if tx.value("feeds_have_changed") or has_suggestions(run, tx):
+    with_suggestions = has_suggestions(run, tx)
+    if with_suggestions or tx.value("feeds_have_changed"):
         counts["release"] = release = new_release(tx, reason, run.run_id)
         resume_returning_names(tx, release)
         if with_proposal:
             counts |= write_proposal(run, tx, release)
         counts |= switch_feeds(tx, release)
-        if has_suggestions(run, tx):
+        if with_suggestions:
             counts |= write_suggestions(run, tx, release)
         finish_release(tx, release)
     tx.run("prune_results")

@@ -44,7 +44,7 @@ def revise_categories(tx: Transaction, release: int, categories: Sequence[Any]) 
 
 
 def finish_release(tx: Transaction, release: int) -> None:
-    """Bring all that follows from feeds and assignments up to date. Every release ends here."""
+    """Bring all that follows from feeds and assignments up to date. Code decisions skip this."""
     tx.run("retire_empty_categories", release=release)
     tx.run("record_births_and_retirements", release=release)
     tx.run("note_model_change", release=release)
