@@ -3,17 +3,14 @@
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
-from airflow.sdk import Asset, BaseHook, get_current_context
-from airflow.sdk.exceptions import AirflowNotFoundException
-from pydantic import SecretStr
-from sqlalchemy import URL
+from airflow.sdk import Asset, get_current_context
+from shelfsort.dags import notify
 
-from shelfsort.settings import Settings, load_settings
+from shelfsort.services.connection import airflow_settings
 
 if TYPE_CHECKING:
     from shelfsort.stages.run import Run
 
-CONNECTION_ID = "shelfsort"
 RELEASE = Asset("shelfsort_release", group="shelfsort")
 
 
@@ -23,7 +20,7 @@ def current_run(context: Any = None) -> "Run":
     from shelfsort.store.database import connect
 
     context = context or get_current_context()
-    settings = _settings()
+    settings = airflow_settings()
     # A task that times out should not leave its statement running.
     database = connect(settings, timeout=context["task"].execution_timeout)
     kind = context["dag"].dag_id.removeprefix("shelfsort_")
@@ -43,22 +40,6 @@ DEFAULT_ARGS = {
     "retry_delay": timedelta(minutes=1),
     "retry_exponential_backoff": 2.0,
     "execution_timeout": timedelta(hours=2),
-    "on_failure_callback": record_failure,
+    "on_failure_callback": [record_failure, notify.about_failure],
     "do_xcom_push": False,
 }
-
-
-def _settings() -> Settings:
-    """A configured URL comes first, then the Airflow connection, then the embedded server."""
-    settings = load_settings()
-    if settings.database_url is not None:
-        return settings
-    try:
-        found = BaseHook.get_connection(CONNECTION_ID)
-    except AirflowNotFoundException:
-        return settings
-    extra = found.extra_dejson.items()
-    options = {key: str(value) for key, value in extra if key.startswith("ssl") or key == "host"}
-    parts = (found.login, found.password, found.host or None, found.port, found.schema)
-    url = URL.create("postgresql", *parts, options).render_as_string(hide_password=False)
-    return settings.model_copy(update={"database_url": SecretStr(url)})

@@ -13,7 +13,7 @@ known category, so their tasks often have nothing to do.
 | What you see | What it means | What to do |
 |---|---|---|
 | **Report feeds** is skipped | All is well | Nothing |
-| **Report feeds** ran | A day is held, a shop is missing or a file is unreadable; the rest was published | Read its log. `shelfsort feed release` or `discard` decides a held day |
+| **Report feeds** ran | A day is held, a shop is missing or a file is unreadable; the rest was published | Open **shelfsort** in the sidebar to release or discard a held day, or use `shelfsort feed` |
 | **Ingest** failed | A file in `paths` cannot be read; nothing was stored | Mend the file or the setting that the log names |
 | **Features** failed | Most often, the encoder could not be fetched | Set `encoder` to a folder or to `offline` |
 | **Learn codes** failed | Most often, `coding.scope` names a code that the taxonomy lacks | Mend the setting |
@@ -27,6 +27,7 @@ from datetime import UTC, datetime, timedelta
 
 from airflow.sdk import Param, chain, dag, get_current_context, task
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
+from shelfsort.dags import notify
 from shelfsort.dags.common import DEFAULT_ARGS, RELEASE, current_run
 from shelfsort.dags.methods import both_methods
 
@@ -68,8 +69,9 @@ def validate() -> None:
 def report_feeds() -> None:
     from shelfsort.stages import health
 
-    if not any(health.report_feeds(current_run()).values()):
+    if not any(health.report_feeds(run := current_run()).values()):
         raise AirflowSkipException("No feed is held, missing or unreadable.")
+    notify.about_feeds(get_current_context(), run)
 
 
 @task(task_display_name="Features", execution_timeout=timedelta(hours=4))

@@ -45,6 +45,21 @@ class CodingSettings(BaseModel):
     precision: float = Field(default=0.95, ge=0.5, le=1)
 
 
+class Notifier(BaseModel):
+    """An Airflow notifier: its class, and that class's arguments."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    use: str = Field(pattern=r"^\w+(\.\w+)+$")
+
+
+class NotifySettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    email: tuple[str, ...] = ()
+    others: tuple[Notifier, ...] = ()
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="SHELFSORT_", env_nested_delimiter="__", env_ignore_empty=True, frozen=True
@@ -66,6 +81,7 @@ class Settings(BaseSettings):
     health: HealthSettings = HealthSettings()
     index: IndexSettings = IndexSettings()
     coding: CodingSettings = CodingSettings()
+    notify: NotifySettings = NotifySettings()
 
     @classmethod
     def settings_customise_sources(
@@ -89,7 +105,8 @@ class Settings(BaseSettings):
 
     def for_the_record(self) -> dict[str, Any]:
         """What readers may see of a run's settings: nothing that could hold a secret."""
-        return self.model_dump(mode="json", exclude={"database_url", "inbox"}, exclude_none=True)
+        private = {"database_url", "inbox", "notify"}
+        return self.model_dump(mode="json", exclude=private, exclude_none=True)
 
 
 def load_settings() -> Settings:

@@ -119,12 +119,14 @@ class Transaction:
 
 
 class Database:
-    def __init__(self, url: URL, timeout: timedelta | None = None) -> None:
+    def __init__(self, url: URL, timeout: timedelta | None = None, pooled: bool = False) -> None:
+        """A pool suits a server. A command or a task holds no connection while it computes."""
         self.url = url
         limit = f" -c statement_timeout={int(timeout.total_seconds())}s" if timeout else ""
         self._engine = create_engine(
             url,
-            poolclass=NullPool,
+            poolclass=None if pooled else NullPool,
+            pool_pre_ping=pooled,
             hide_parameters=True,
             connect_args={
                 "options": SESSION + limit,
@@ -154,7 +156,7 @@ class Database:
             ) from error
 
 
-def connect(settings: Settings, timeout: timedelta | None = None) -> Database:
+def connect(settings: Settings, timeout: timedelta | None = None, pooled: bool = False) -> Database:
     """The configured database, started if it is the embedded one, with its schema up to date."""
     from shelfsort.store.schema import migrate
 
@@ -162,7 +164,7 @@ def connect(settings: Settings, timeout: timedelta | None = None) -> Database:
         url = EmbeddedServer(settings.home).start()
     else:
         url = _parse(settings.database_url.get_secret_value())
-    database = Database(url, timeout)
+    database = Database(url, timeout, pooled)
     migrate(database)
     return database
 
