@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_limits
 
 from clustering import encoders
+from clustering.auto import KINDS
 from clustering.encoders import DEFAULT_MODEL, OFFLINE, open_encoder
 
 TEXTS = ["whole milk", "skimmed milk", "laundry detergent", "牛奶", "very " * 500 + "long"]
@@ -22,8 +24,13 @@ def test_unit_vectors_that_carry_meaning(encoder):
     assert encoder.encode([]).shape == (0, vectors.shape[1])
 
 
-def test_batch_mates_change_nothing(encoder):
-    assert np.array_equal(encoder.encode(TEXTS)[1], encoder.encode(TEXTS[1:2])[0])
+def test_batch_mates_change_little_and_threads_nothing(encoder):
+    texts = [f"{kind} {size}" for size in ("small", "very large") for kind in KINDS]
+    together = encoder.encode(texts)
+    alone = np.vstack([encoder.encode([text]) for text in texts[::25]])
+    assert (together[::25] * alone).sum(axis=1).min() > 0.98
+    with threadpool_limits(1):
+        assert np.array_equal(encoder.encode(texts), together)
 
 
 def test_a_fetched_model_opens_without_the_network(encoder, monkeypatch):
