@@ -9,12 +9,11 @@ import pyarrow as pa
 
 from shelfsort.errors import ShelfsortError
 from shelfsort.indices.series import join_linked
-from shelfsort.stages.monthly import Reading, Scope, describe
+from shelfsort.stages.monthly import Reading, Scope, describe, read_days
 from shelfsort.store.database import Database, Transaction
 from shelfsort.tables import STDOUT, check_sheet_size, check_target, write_table
 
 R_SHAPES = ("priceindices", "indexnumr")
-ROWS_AT_ONCE = 300_000
 DAILY = pa.schema(
     {
         "observed_on": pa.date32(),
@@ -72,10 +71,8 @@ def export(
 
 def _daily(tx: Transaction, reading: Reading) -> Iterator[pa.RecordBatch]:
     for month, release, _ in reading.months:
-        days = tx.frame("days_of_month", release=release, month=month)
-        for _, part in days.groupby(days["row_count"].cumsum() // ROWS_AT_ONCE)["observed_on"]:
-            bounds = {"month": month, "first": part.min(), "last": part.max()}
-            yield from tx.table("prices_of_days", DAILY, release=release, **bounds).to_batches()
+        for part in read_days(tx, "prices_of_days", DAILY, month, release):
+            yield from part.to_batches()
 
 
 def _monthly(tx: Transaction, reading: Reading, shape: str | None) -> pa.Table:

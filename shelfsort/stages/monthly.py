@@ -2,6 +2,7 @@
 
 import datetime
 import io
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
@@ -10,24 +11,16 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from shelfsort.errors import ShelfsortError
+from shelfsort.indices.means import DAILY, monthly_means
 from shelfsort.stages.status import span
 from shelfsort.store.database import Row, Transaction
 
-MONTH = pa.schema(
-    {
-        **dict.fromkeys(["retailer_id", "product_id", "listing_id"], pa.int32()),
-        **dict.fromkeys(["currency", "unit"], pa.string()),
-        "quantity": pa.float64(),
-        "days": pa.int32(),
-        **dict.fromkeys(["first_day", "last_day"], pa.date32()),
-        **dict.fromkeys(["log_price", "log_pack_price"], pa.float64()),
-    }
-)
 GROUPS = pa.schema({"listing_id": pa.int32(), "category_id": pa.int32(), "code": pa.string()})
 LISTINGS = pa.schema(
     {"listing_id": pa.int32(), **dict.fromkeys(["retailer", "sku", "name"], pa.string())}
 )
 NAMED_IN_A_NOTE = 6
+ROWS_AT_ONCE = 300_000
 
 
 @dataclass(frozen=True)
@@ -118,13 +111,24 @@ def describe(tx: Transaction, listings: pd.Series) -> pd.DataFrame:
     return _look_up(tx, "describe_listings", LISTINGS, listings)
 
 
+def read_days(
+    tx: Transaction, query: str, schema: pa.Schema, month: datetime.date, release: int
+) -> Iterator[pa.Table]:
+    """A month's rows, a few days at a time."""
+    days = tx.frame("days_of_month", release=release, month=month)
+    for _, part in days.groupby(days["row_count"].cumsum() // ROWS_AT_ONCE)["observed_on"]:
+        yield tx.table(
+            query, schema, release=release, month=month, first=part.min(), last=part.max()
+        )
+
+
 def _month(tx: Transaction, month: datetime.date, release: int) -> pa.Table:
     """Averaged once, and again only when the month's feeds have changed."""
     digest = tx.value("month_digest", month=month, release=release)
     if data := tx.value("cached_month", month=month, digest=digest):
         table = parquet.read_table(io.BytesIO(data))
     else:
-        table = tx.table("month_of_prices", MONTH, month=month, release=release)
+        table = monthly_means(read_days(tx, "prices_to_average", DAILY, month, release))
         parquet.write_table(table, buffer := io.BytesIO(), compression="zstd")
         tx.run("cache_month", month=month, digest=digest, data=buffer.getvalue())
     return table.append_column("month", pa.repeat(month, len(table)))

@@ -17,13 +17,11 @@ WHERE status = 'held' AND observed_on >= :first AND observed_on < :last + interv
 GROUP BY retailer
 ORDER BY retailer;
 
--- name: month_of_prices
-SELECT
-    retailer_id, product_id, listing_id, currency, unit, quantity, days, first_day, last_day,
-    log_price, log_pack_price
-FROM snapshot_month
+-- name: prices_to_average
+SELECT retailer_id, product_id, listing_id, currency, unit, quantity, price, observed_on
+FROM snapshot_observation
 WHERE release_id = :release AND only_month IS NULL AND month = :month
-ORDER BY product_id, last_day;
+    AND observed_on BETWEEN :first AND :last;
 
 -- name: month_digest
 -- The live feeds settle which rows count. The schema's digest changes with the views.

@@ -15,7 +15,7 @@ def test_every_format(office, monkeypatch):
     days = [day(1), "2024-01-16", day(2)]
     load(office, [(on, f"00{at}", name, "2.20") for on in days for at, name in enumerate(NAMES)])
     office("freeze", "2024-01")
-    monkeypatch.setattr(export, "ROWS_AT_ONCE", 2)
+    monkeypatch.setattr("shelfsort.stages.monthly.ROWS_AT_ONCE", 2)
 
     def write(shape, name, *more):
         outcome = office("export", "--format", shape, "--output", office.home / name, *more)
@@ -35,15 +35,7 @@ def test_every_format(office, monkeypatch):
         assert list(found["release_id"]) == [1] * 6 + [2] * 3
 
     monthly = pd.read_parquet(write("parquet", "m.parquet", "--monthly"))
-    view = office.sql(
-        f"SELECT {', '.join(export.MONTHLY)} FROM pub.monthly_price ORDER BY month, product_id"
-    )
-    for row, expected in zip(
-        monthly.astype(object).where(monthly.notna(), None).to_numpy(), view, strict=True
-    ):
-        assert list(row) == [
-            pytest.approx(cell) if isinstance(cell, float) else cell for cell in expected
-        ]
+    assert_same_as_view(office, monthly, "month, product_id")
 
     for shape, column, periods in [
         ("priceindices", "time", ["2024-01-01", "2024-02-01"]),
@@ -64,3 +56,32 @@ def test_every_format(office, monkeypatch):
     ]:
         assert_refused(command("export", *arguments), words)
     assert not list(office.home.glob("*big*"))
+
+
+def test_monthly_means_agree_with_the_view_as_names_and_sizes_change(office, monkeypatch):
+    monkeypatch.setattr("shelfsort.stages.monthly.ROWS_AT_ONCE", 5)
+    names = {
+        "a": ["Ketchup 340g", "Ketchup 340g", "Ketchup 300g", "Tomato ketchup 300g"],
+        "b": ["Rice 1kg", "Rice", "Rice 1kg", "Rice"],
+        "c": ["Tea 100g"] * 3,
+    }
+    rows = [
+        (f"2024-01-1{at}", sku, name, f"1.{at}5")
+        for sku, each in names.items()
+        for at, name in enumerate(each)
+    ]
+    load(office, rows)
+    office("export", "--monthly", "--output", office.home / "m.parquet")
+    found = pd.read_parquet(office.home / "m.parquet").sort_values("name")
+    assert list(found["days"]) == [2, 2, 3, 4]
+    assert list(found["quantity"][2:]) == [0.1, 0.32]
+    assert_same_as_view(office, found, "name")
+
+
+def assert_same_as_view(office, monthly, order):
+    view = office.sql(f"SELECT {', '.join(export.MONTHLY)} FROM pub.monthly_price ORDER BY {order}")
+    rows = monthly.astype(object).where(monthly.notna(), None).to_numpy()
+    for row, expected in zip(rows, view, strict=True):
+        assert list(row) == [
+            pytest.approx(cell) if isinstance(cell, float) else cell for cell in expected
+        ]
