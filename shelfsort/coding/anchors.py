@@ -1,6 +1,7 @@
 """What a taxonomy says of each class, as short texts that stand in for labelled names."""
 
 import re
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,13 +9,15 @@ import numpy as np
 from sklearn.preprocessing import normalize
 
 from clustering.text import clean
-from shelfsort.coding.builtin import built_in, examples
+from shelfsort.coding.builtin import built_in, examples, translations
 from shelfsort.coding.features import Texts
 from shelfsort.coding.taxonomy import OUT_OF_SCOPE, Taxonomy
 
 MAX_NOTES = 40
 # Below this mean cosine, a built-in example has no counterpart in the taxonomy.
 GOOD_MATCH = 0.42
+# The examples are used in each language of which this share of the names have a word.
+SPOKEN = 0.1
 
 Encode = Callable[[Sequence[str]], np.ndarray]
 _PROVISO = re.compile(r"(?i)\b(?:other than|except|excluding|but not|provided|whether or not)\b")
@@ -40,13 +43,14 @@ def find_anchors(
     goods = {code for code in wanted if code in used or not taxonomy.taxa[code].is_service}
     classes = sorted(goods or wanted)
     said: dict[str, list[str]] = {code: [] for code in classes}
-    language = _language(taxonomy, names)
+    sample = [clean(name) for name in names[:: len(names) // 2_000 + 1]]
+    language, spoken = _language(taxonomy, sample), _spoken(sample)
     for code, answer in answers.items():
         if answer in said:
             taxon = taxonomy.taxa[code]
             said[answer] += [taxon.title, *taxon.translations[language], *taxon.notes[:MAX_NOTES]]
     for code, example in _borrowed_examples(taxonomy, answers, said, encode):
-        said[code].append(example)
+        said[code] += [example, *(each[example] for each in spoken if example in each)]
     cleaned = [dict.fromkeys(filter(None, map(_gist, said[code]))) or ["?"] for code in classes]
     texts = [text for each in cleaned for text in each]
     labels = np.repeat(np.arange(len(classes)), list(map(len, cleaned)))
@@ -64,8 +68,7 @@ def _gist(text: str) -> str:
 
 def _language(taxonomy: Taxonomy, names: Sequence[str]) -> slice:
     """Which of the titles' translations has most of its words in the names, if any beats them."""
-    sample = names[:: len(names) // 2_000 + 1]
-    stems = {word[:5] for name in sample for word in name.casefold().split()}
+    stems = {word[:5] for name in names for word in name.split()}
     rows = [[taxon.title, *taxon.translations] for taxon in taxonomy.taxa.values()]
     shares = []
     for titles in zip(*rows, strict=True):
@@ -73,6 +76,21 @@ def _language(taxonomy: Taxonomy, names: Sequence[str]) -> slice:
         shares.append(len(own & stems) / (len(own) + 20))
     best = int(np.argmax(shares))
     return slice(max(best - 1, 0), best)
+
+
+def _spoken(names: Sequence[str]) -> list[dict[str, str]]:
+    """The examples' translations that fit the names, by the words that only one language has."""
+    languages = list(translations().values())
+    english = [product for products in examples().values() for product in products]
+    texts = [*(each.values() for each in languages), english]
+    words = [set(clean(" ".join(each)).split()) for each in texts]
+    uses = Counter(word for each in words for word in each)
+    own = ({word for word in each if uses[word] == 1 and word[3:]} for each in words)
+    return [
+        language
+        for language, known in zip(languages, own, strict=False)
+        if sum(not known.isdisjoint(name.split()) for name in names) > SPOKEN * len(names)
+    ]
 
 
 def _borrowed_examples(

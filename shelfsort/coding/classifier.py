@@ -2,6 +2,7 @@
 
 A linear SVM scores each name. While decisions are scarce, the scores are then spread over each
 name's neighbours (Zhou et al. 2004) and its category, so one decision reaches a whole group.
+Once they are plenty, its nearest decided names tip the close calls.
 """
 
 from dataclasses import dataclass, replace
@@ -12,15 +13,12 @@ from scipy import sparse
 from scipy.special import softmax
 from sklearn.preprocessing import normalize
 
-from clustering.mac.search import nearest_rows
-from clustering.neighbours import nearest
-from shelfsort.coding import calibration, svm
+from shelfsort.coding import calibration, neighbours, svm
 from shelfsort.coding.anchors import Anchors, best_by_class
 from shelfsort.coding.features import Space, Texts
 from shelfsort.coding.svm import Features
 
 MAX_WEIGHTS = 30_000_000
-NEIGHBOURS = 10
 _VECTOR_LENGTH = np.float32(0.6)
 _COSTS = {"anchor": 0.1, "group": 0.3, "single": 1.5}
 _CHUNK = 5_000
@@ -155,7 +153,8 @@ class _Learner:
         count = np.count_nonzero(labels.is_single) + 0.05 * np.count_nonzero(labels.classes >= 0)
         self.scarcity = float(np.clip(1 - count / len(self.category_ids) / 25, 0, 1))
         self.novelty = 1 / (1 + count / 10)
-        self.graph = _graph(self.features, seed) if self.scarcity else None
+        self.nearby = neighbours.by_meaning(self.features, seed)
+        self.graph = neighbours.graph(self.features, self.nearby) if self.scarcity else None
         self.prior = np.zeros((len(texts), n_classes), np.float32)
         if self.scarcity:
             self.prior[:, : len(anchors.classes)] = _likeness(self.features, placed, anchors.labels)
@@ -171,6 +170,8 @@ class _Learner:
             self.n_classes,
         )
         scores = self.rows.scores(weights)[:n] + np.float32(4 * self.novelty) * self.prior
+        nearest = neighbours.nearest_by_class(self.nearby, classes, self.n_classes)
+        scores += np.float32(0.35 * (1 - self.scarcity)) * nearest**2
         own = _shares(scores / np.float32(1 + 1.5 * self.novelty), self.scarcity)
         own[known] = 0
         own[known, classes[known]] = 1 + 4 * self.scarcity**2 * self.costs[known] / _COSTS["single"]
@@ -210,24 +211,3 @@ def _likeness(names: Features, anchors: Features, labels: np.ndarray) -> np.ndar
         ]
     )
     return found - found.sum(axis=0) / (len(found) + 100)
-
-
-def _graph(features: Features, seed: int) -> sparse.csr_array:
-    """Each name's neighbours by meaning and by spelling. In a small catalogue, few are alike."""
-    n = len(features)
-    count = min(NEIGHBOURS, n // 30)
-    graph = sparse.eye_array(n, dtype=np.float32, format="csr")
-    if count:
-        sample = features.vectors[:: n // _CHUNK + 1]
-        axes = np.linalg.eigh(sample.T @ sample)[1][:, -128:]
-        meaning = nearest(normalize(features.vectors @ axes), count, seed=seed)
-        # A third of the features finds much the same neighbours.
-        spelling = nearest_rows(normalize(features.letters[:, ::3]), count)
-        for rows, cosines in (meaning, spelling):
-            entries = (
-                (cosines > 0).ravel().astype(np.float32),
-                rows.ravel(),
-                np.arange(n + 1) * count,
-            )
-            graph += sparse.csr_array(entries, (n, n))
-    return normalize(graph + graph.T, "l1")

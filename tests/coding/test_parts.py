@@ -7,7 +7,8 @@ from scipy import sparse, stats
 from sklearn.svm import LinearSVC
 
 from clustering.encoders import OFFLINE, open_encoder
-from shelfsort.coding import calibration, suggestions, svm
+from shelfsort.coding import builtin, calibration, neighbours, suggestions, svm
+from shelfsort.coding.anchors import find_anchors
 from shelfsort.coding.answers import Answers
 from shelfsort.coding.features import Space, Texts
 from shelfsort.coding.intervals import wilson
@@ -114,3 +115,28 @@ def test_names_beyond_the_studied_sample_are_scored_too(monkeypatch):
     table = table.assign(retailer_category=None, answer=["A", "B", *[None] * 38])
     lesson = suggestions.learn(table, encoder.encode(names), tree("A B"), encoder.encode, 0.95)
     assert lesson.suggestions["first"].tolist() == ["A", "B"] * 20
+
+
+def test_every_translation_is_of_an_example():
+    examples = {product for products in builtin.examples().values() for product in products}
+    for language in builtin.translations().values():
+        assert language.keys() <= examples and all(language.values())
+
+
+def test_examples_come_in_the_languages_of_the_names():
+    taxonomy = builtin.built_in()
+
+    def cheeses(*names):
+        blank = lambda texts: np.ones((len(texts), 2))  # noqa: E731
+        found = find_anchors(taxonomy, taxonomy.classes([]), set(), blank, names)
+        rows = np.flatnonzero(found.labels == found.classes.index("01.1.4.5"))
+        return {"goat cheese", "ziegenkäse", "queso de cabra"} & set(found.texts[rows].names)
+
+    assert cheeses("Whole milk 1l", "Salami") == {"goat cheese"}
+    assert cheeses("Frische VOLLMILCH 1l", "Rye bread") == {"goat cheese", "ziegenkäse"}
+
+
+def test_the_nearest_name_of_each_class():
+    nearby = np.array([[1, 2], [0, 2], [0, 1]]), np.array([[0.9, 0.5], [0.9, -0.2], [0.5, 0.4]])
+    found = neighbours.nearest_by_class(nearby, np.array([-1, 1, 1]), 2)
+    np.testing.assert_allclose(found, [[0, 0.9], [0, 0], [0, 0.4]], atol=1e-6)
