@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from shelfsort.cli import console, session
+from shelfsort.cli.cells import show_cells
 from shelfsort.cli.edits import Category, confirm
 
 code = typer.Typer(help="Give products a code of the taxonomy.", no_args_is_help=True)
@@ -67,7 +68,7 @@ def rule(
         return
     rows = coding.preview_rule(session.database(), picked, code)
     header = ["retailer", "name", "code", "source", "effect"]
-    console.show_rows(header, ([row[column] for column in header] for row in rows))
+    show_cells(header, ([row[column] for column in header] for row in rows))
     effects = Counter(row["effect"] for row in rows)
     console.say(
         f"The rule picks {len(rows):,} products: {effects['new']:,} would get their first code, "
@@ -87,5 +88,5 @@ def recode(
         confirm(decision) if decision else print("Nothing to recode.")
         return
     changes = recode.preview(session.database())
-    console.show_rows(["name", "code", "new_code"], changes)
+    show_cells(["name", "code", "new_code"], changes)
     console.say(f"Names to recode: {len(changes):,}." + " Add --approve to do so." * bool(changes))

@@ -1,6 +1,5 @@
 """Commands for index builders: check an index, freeze a month, export prices."""
 
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -8,13 +7,12 @@ import typer
 from pydantic import ValidationError
 
 from shelfsort.cli import console, options, session
+from shelfsort.cli.cells import show_frame
 from shelfsort.cli.edits import confirm
 from shelfsort.errors import ShelfsortError
 from shelfsort.settings import IndexSettings, describe, load_settings
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from shelfsort.stages.monthly import Scope
 
 First = Annotated[str | None, typer.Option("--from", metavar="YYYY-MM", help="The first month.")]
@@ -80,7 +78,8 @@ def index(
         heading = f"{method} on {basis}, first month = 100, release {result.release}"
         with replacing(chart) as draft:
             draw(result.index, result.titles, heading, draft, chart.suffix.lower()[1:])
-    _show(result.index if result.movers is None else result.movers[MOVER_COLUMNS])
+    table = result.index if result.movers is None else result.movers[MOVER_COLUMNS]
+    show_frame(table.assign(period=table["period"].dt.strftime("%Y-%m")))
 
 
 def freeze(
@@ -144,16 +143,3 @@ def _settings(**flags: float | None) -> IndexSettings:
         return IndexSettings.model_validate(load_settings().index.model_dump() | given)
     except ValidationError as error:
         raise ShelfsortError(f"Bad value for --{describe(error)}; see docs/indices.md.") from None
-
-
-def _show(table: "pd.DataFrame") -> None:
-    from shelfsort.tables import as_text
-
-    table = table.assign(period=table["period"].dt.strftime("%Y-%m"))
-    rows = table.astype(object).where(table.notna(), None).to_numpy().tolist()
-    cell = _rounded if sys.stdout.isatty() else as_text
-    console.show_rows(list(table.columns), (list(map(cell, row)) for row in rows))
-
-
-def _rounded(cell: object) -> object:
-    return f"{cell:.2f}" if isinstance(cell, float) else cell

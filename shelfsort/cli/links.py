@@ -5,6 +5,7 @@ from typing import Annotated
 import typer
 
 from shelfsort.cli import console, session
+from shelfsort.cli.cells import show_frame
 from shelfsort.cli.edits import confirm as announce
 from shelfsort.errors import ShelfsortError
 from shelfsort.settings import load_settings
@@ -21,14 +22,12 @@ Pairs = Annotated[
 def suggest() -> None:
     """List products that seem to continue one that has gone, best first."""
     from shelfsort.stages import links
-    from shelfsort.tables import as_text
 
     _refresh()
     found = links.suggestions(session.database())
     if found.empty:
         console.say("There is no link to suggest.")
-    rows = found.astype(object).where(found.notna(), None).to_numpy().tolist()
-    console.show_rows(list(found.columns), (list(map(as_text, row)) for row in rows))
+    show_frame(found)
 
 
 @link.command()

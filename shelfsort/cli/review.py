@@ -25,9 +25,13 @@ def export(
     output: Output = Path("-"),
 ) -> None:
     """Write the most useful names to code next. Fill in `code`, then `shelfsort labels import`."""
+    from shelfsort.stages.learning import suggest_codes
     from shelfsort.stages.review import SUGGESTIONS, queue
+    from shelfsort.tables import check_target
 
-    items = queue(session.database(), limit)
+    check_target(output)
+    suggest_codes(run := session.reading_run())
+    items = queue(run.database, limit)
     places = range(SUGGESTIONS)
     header = ["name", "code", *(f"{c}_{n + 1}" for n in places for c in ("suggestion", "title"))]
     rows = []
@@ -37,7 +41,7 @@ def export(
         rows.append([item.name, "", *cells, item.category_label, item.reason])
     _write([*header, "category", "reason"], rows, output)
     if not items:
-        console.say("No name is waiting. After a change of taxonomy, `shelfsort run` comes first.")
+        console.say("No name is waiting for a code.")
 
 
 @labels.command("import")
@@ -88,8 +92,7 @@ def report(audit_id: AuditId = None) -> None:
 def _write(header: list[str], rows: Sequence[Sequence[str | None]], output: Path) -> None:
     import pyarrow as pa
 
-    from shelfsort.tables import check_target, write_table
+    from shelfsort.tables import write_table
 
-    check_target(output)
     columns = [pa.array([row[at] for row in rows], pa.string()) for at in range(len(header))]
     write_table(pa.table(columns, header), output)

@@ -6,7 +6,9 @@ from typing import Annotated
 import typer
 
 from shelfsort.cli import console, options, session
+from shelfsort.cli.cells import show_cells
 from shelfsort.cli.edits import confirm
+from shelfsort.errors import ShelfsortError
 
 taxonomy = typer.Typer(help="Choose and search the taxonomy.", no_args_is_help=True)
 
@@ -20,6 +22,7 @@ def load(
     encoding: options.Encoding = None,
 ) -> None:
     """Make a taxonomy the active one."""
+    from shelfsort.stages.learning import suggest_codes
     from shelfsort.stages.taxonomy import load_taxonomy
 
     loaded = load_taxonomy(session.database(), file, session.user(), crosswalk, encoding)
@@ -33,7 +36,10 @@ def load(
             "`shelfsort review export`; `shelfsort undo` goes back.",
             "yellow",
         )
-    console.say("The next run suggests its codes.")
+    try:
+        suggest_codes(session.reading_run())
+    except ShelfsortError as error:  # The load stands, so this is no failure.
+        console.say(f"No codes are suggested yet. {error}", "yellow")
 
 
 @taxonomy.command()
@@ -44,4 +50,4 @@ def search(
     from shelfsort.stages.taxonomy import search
 
     found = search(session.database(), " ".join(words or ()))
-    console.show_rows(["code", "title"], ((taxon.code, taxon.title) for taxon in found))
+    show_cells(["code", "title"], ((taxon.code, taxon.title) for taxon in found))

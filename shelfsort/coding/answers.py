@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from functools import cached_property
 
 from shelfsort.coding.sheets import AS_TEXT, is_date
-from shelfsort.coding.taxonomy import OUTCOMES
 
 _NUMBER = re.compile(r"\d{1,15}(?:[.,]\d{1,15})?")
 
@@ -14,10 +13,10 @@ _NUMBER = re.compile(r"\d{1,15}(?:[.,]\d{1,15})?")
 class Answers:
     def __init__(self, codes: Iterable[str], taxonomy: str) -> None:
         self.taxonomy = taxonomy
-        self._known = {code.casefold(): code for code in (*codes, *OUTCOMES)}
+        self._known = {code.casefold(): code for code in codes}
 
     def read(self, cell: str, is_numeric: bool = False) -> str:
-        """A code or an outcome, else a ValueError. `is_numeric`: the file stores a number."""
+        """One of the codes, else a ValueError. `is_numeric`: the file stores a number."""
         cell = " ".join(cell.split()).removeprefix("'")
         found = self._known.get(cell.casefold()) or self._known.get(
             re.sub("[-_]", " ", cell.casefold())

@@ -41,7 +41,10 @@ def then(first: Mapping, second: Mapping) -> Mapping:
     for code, heirs in first.items():
         onward = [second.get(heir, Heirs()) for heir in heirs.codes]
         codes = frozenset().union(*(each.codes for each in onward))
-        found[code] = Heirs(codes, len(codes) == 1 and all(each.is_certain for each in onward))
+        # A split may join again, but a lone heir that was in doubt has lost a sibling.
+        is_whole = heirs.is_certain or len(heirs.codes) > 1
+        is_certain = is_whole and len(codes) == 1 and all(each.is_certain for each in onward)
+        found[code] = Heirs(codes, is_certain)
     return found
 
 

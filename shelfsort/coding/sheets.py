@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 
 from shelfsort.errors import ShelfsortError
 
+CODE = ("code", "coicop", "coicop_code", "ecoicop")
 SHOWN_FAULTS = 10
 
 

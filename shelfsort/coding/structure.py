@@ -2,11 +2,12 @@
 
 import re
 
+from shelfsort.coding import sheets
 from shelfsort.coding.sheets import AS_TEXT, Line, Sheet, is_date
 from shelfsort.coding.taxonomy import OUTCOMES, Taxon, Taxonomy
 from shelfsort.errors import ShelfsortError
 
-CODE = ("code", "coicop", "coicop_code", "ecoicop", "id")
+CODE = (*sheets.CODE, "id")
 TITLE = ("title", "name_en", "title_en", "name", "label", "description", "heading")
 PARENT = ("parent_code", "parent")
 NOTES = ("includes", "alsoincludes", "also_includes", "inclusionnote", "examples", "keywords")

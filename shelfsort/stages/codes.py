@@ -6,6 +6,15 @@ from collections.abc import Sequence
 
 from shelfsort.store.database import Row, Transaction
 
+# Apart, since one query for them all takes far longer to plan than to run.
+_LISTINGS_BY_KIND = {
+    "code product": "listings_of_product",
+    "code name": "listings_of_names",
+    "code names": "listings_of_names",
+    "code category": "listings_of_category",
+    "code rule": "listings_of_rule",
+}
+
 
 def name_key(name: str) -> str:
     """Decisions on names ignore letter case and spacing."""
@@ -14,22 +23,20 @@ def name_key(name: str) -> str:
     return str(uuid.UUID(hashlib.md5(fold(name).encode(), usedforsecurity=False).hexdigest()))
 
 
-def revise_codes(tx: Transaction, release: int) -> None:
-    """For any release: finds the listings that it may have touched."""
+def revise_codes(tx: Transaction, release: int, about: Row | None) -> None:
+    """`about` is the decision that the release made or took back, if any."""
     listings = _key_new_listings(tx)
     tx.run("extend_category_verdicts", release=release)
-    undone = release
-    for decision in tx.rows("decision_applied", release=release):
-        undone = decision.release_id
-        if decision.kind == "taxonomy":
-            tx.run("forget_suggestions")
-            listings += _ids(tx.rows("all_listings"))
+    if about and about.kind == "taxonomy":
+        tx.run("forget_suggestions")
+        listings += _ids(tx.rows("all_listings"))
+    undone = about.release_id if about else release
     listings += _ids(tx.rows("listings_of_release", release=release, undone=undone))
     derive(tx, release, listings)
 
 
-def listings_of(tx: Transaction, decision_id: int) -> list[int]:
-    return _ids(tx.rows("listings_of_decision", decision_id=decision_id))
+def listings_of(tx: Transaction, decision: Row) -> list[int]:
+    return _ids(tx.rows(_LISTINGS_BY_KIND[decision.kind], decision_id=decision.decision_id))
 
 
 def derive(tx: Transaction, release: int, listings: Sequence[int]) -> None:

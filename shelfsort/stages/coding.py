@@ -12,10 +12,12 @@ from typing import Any
 
 from shelfsort.coding.answers import Answers
 from shelfsort.coding.rules import Rule
+from shelfsort.coding.taxonomy import OUTCOMES
 from shelfsort.errors import ShelfsortError
-from shelfsort.stages.codes import derive, listings_of, name_key
+from shelfsort.stages.codes import name_key
 from shelfsort.stages.decisions import Decision, deciding, record
 from shelfsort.stages.lookup import find_category
+from shelfsort.stages.release import finish_release
 from shelfsort.store.database import Database, Row, Transaction
 
 
@@ -102,7 +104,8 @@ def add_rule(database: Database, rule: Rule, answer: str, who: str) -> Decision:
 
 
 def answers(tx: Transaction) -> Answers:
-    return Answers((code for code, _ in tx.rows("titles")), tx.rows("active_taxonomy")[0].name)
+    codes = [code for code, _ in tx.rows("titles")]
+    return Answers([*codes, *OUTCOMES], tx.rows("active_taxonomy")[0].name)
 
 
 def read_answer(tx: Transaction, typed: str) -> str:
@@ -118,14 +121,13 @@ def read_answer(tx: Transaction, typed: str) -> str:
 def apply_verdicts(
     tx: Transaction, decision: Decision, verdicts: list[dict[str, Any]], names: Sequence[int] = ()
 ) -> None:
-    """Only codes can change, so the rest of `finish_release` is spared."""
     ids = {"decision_id": decision.decision_id}
     tx.run("add_verdicts", verdicts=json.dumps(verdicts), **ids)
     if names:
         tx.run("add_verdict_members", names=list(names), release=decision.release, **ids)
     if len(verdicts) > 1 or names:
         tx.run("analyse_grown")
-    derive(tx, decision.release, listings_of(tx, decision.decision_id))
+    finish_release(tx, decision.release)
 
 
 def _decide(

@@ -1,13 +1,12 @@
 """People's decisions. They are only ever added: an undo is one more."""
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from shelfsort.errors import ShelfsortError
-from shelfsort.stages.codes import derive, listings_of
 from shelfsort.stages.release import finish_release, new_release
 from shelfsort.stages.rollback import revert
 from shelfsort.store.database import Database, Row, Transaction
@@ -57,11 +56,13 @@ def undo(database: Database, decision_id: int | None, who: str) -> Decision:
                 "takes back; give `undo` a number from pub.decision."
             )
         decision = record(tx, "undo", f"undid: {undone.summary}", who, undoes=undone.decision_id)
-        if undone.kind.startswith("code "):  # Only codes can change, and reviewers undo often.
-            derive(tx, decision.release, listings_of(tx, undone.decision_id))
-        else:
-            UNDO.get(undone.kind, _nothing)(tx, undone, decision.release)
-            finish_release(tx, decision.release)
+        if undone.kind in ("rename", "merge", "split", "move", "recode"):
+            _revert_categories(tx, undone, decision.release)
+        elif undone.kind == "taxonomy":
+            at = {"loaded": undone.release_id, "release": decision.release}
+            tx.run("restore_model_answers", **at)
+        # What the other kinds did follows from the decisions that stand.
+        finish_release(tx, decision.release)
     return decision
 
 
@@ -69,12 +70,3 @@ def _revert_categories(tx: Transaction, undone: Row, release: int) -> None:
     if later := tx.value("later_decision_on_same_categories", release=undone.release_id):
         raise ShelfsortError(f"Decision {later} builds on this one; undo that first.")
     revert(tx, undone.release_id, release)
-
-
-def _nothing(tx: Transaction, undone: Row, release: int) -> None:
-    """For kinds whose effect `finish_release` derives from the decisions that stand."""
-
-
-UNDO: dict[str, Callable[[Transaction, Row, int], None]] = dict.fromkeys(
-    ["rename", "merge", "split", "move", "recode"], _revert_categories
-)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shelfsort.coding.answers import Answers
-from shelfsort.coding.sheets import Sheet
+from shelfsort.coding.sheets import CODE, Sheet
 from shelfsort.stages.codes import name_key
 from shelfsort.stages.coding import answers, apply_verdicts
 from shelfsort.stages.decisions import Decision, deciding, record
@@ -12,7 +12,6 @@ from shelfsort.stages.sheets import open_sheet
 from shelfsort.store.database import Database
 
 NAME = ("name", "product_name", "product")
-CODE = ("code", "coicop", "coicop_code", "ecoicop")
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from shelfsort.stages.codes import revise_codes
+from shelfsort.stages.codes import derive, listings_of, revise_codes
 from shelfsort.stages.run import Counts
 from shelfsort.store.database import Transaction
 
@@ -44,9 +44,14 @@ def revise_categories(tx: Transaction, release: int, categories: Sequence[Any]) 
 
 
 def finish_release(tx: Transaction, release: int) -> None:
-    """Bring all that follows from feeds and assignments up to date. Code decisions skip this."""
-    tx.run("retire_empty_categories", release=release)
-    tx.run("record_births_and_retirements", release=release)
-    tx.run("note_model_change", release=release)
-    revise_codes(tx, release)
-    tx.run("analyse_grown")
+    """Bring all that follows from feeds, assignments and decisions up to date."""
+    about = next(iter(tx.rows("decision_applied", release=release)), None)
+    # Reviewers wait for these decisions, which can change only their own codes, or nothing here.
+    if about and about.kind.startswith("code "):
+        derive(tx, release, listings_of(tx, about))
+    elif not about or about.kind not in ("link", "no link", "freeze"):
+        tx.run("retire_empty_categories", release=release)
+        tx.run("record_births_and_retirements", release=release)
+        tx.run("note_model_change", release=release)
+        revise_codes(tx, release, about)
+        tx.run("analyse_grown")

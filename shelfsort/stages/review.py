@@ -36,7 +36,8 @@ def queue(database: Database, limit: int) -> list[Item]:
     with database.transaction() as tx:
         release = tx.value("latest_release")
         titles = dict(tuple(row) for row in tx.rows("titles"))
-        rows = [*tx.rows("names_to_review", limit=limit), *tx.rows("open_names", limit=limit)]
+        split = tx.rows("names_to_review", limit=limit) if tx.value("has_names_to_review") else []
+        rows = [*split, *tx.rows("open_names", limit=limit)]
     items: dict[int, Item] = {}
     for row in rows:
         codes = dict.fromkeys([*(c for c in row.codes if c in row.heirs), *row.heirs, *row.codes])

@@ -8,7 +8,7 @@ import pandas as pd
 
 from clustering.text import clean
 from shelfsort.coding import suggestions
-from shelfsort.coding.suggestions import Coder
+from shelfsort.coding.suggestions import Coder, Lesson
 from shelfsort.coding.taxonomy import UNSURE
 from shelfsort.stages.codes import name_key
 from shelfsort.stages.encoding import NameLoader
@@ -43,7 +43,7 @@ def teach(run: Run, taxonomy_id: int, fingerprint: str, last: Row | None) -> Cou
     else:
         found, counts = _retrain(run, loader, table, taxonomy_id, fingerprint)
     with run.database.transaction() as tx:
-        blobs.save_frame(tx, run.key("suggestions"), found.rename_axis("name_id").reset_index())
+        blobs.save_frame(tx, run.key("suggestions"), found)
     return counts | {"confident": int(found["is_confident"].sum())}
 
 
@@ -58,9 +58,31 @@ def _names(run: Run, tx: Transaction) -> pd.DataFrame:
     return pd.concat([table, new[~new.index.isin(table.index)]])
 
 
+def study(run: Run, taxonomy_id: int) -> pd.DataFrame:
+    """Suggestions for the published names, from a classifier that is not kept."""
+    with run.database.transaction() as tx:
+        table = tx.frame("names_to_code").set_index("name_id")
+    return _train(run, NameLoader(run), table, taxonomy_id).suggestions.loc[table.index]
+
+
 def _retrain(
     run: Run, loader: NameLoader, table: pd.DataFrame, taxonomy_id: int, fingerprint: str
 ) -> tuple[pd.DataFrame, Counts]:
+    lesson = _train(run, loader, table, taxonomy_id)
+    figures = lesson.figures | {
+        "taxonomy_id": taxonomy_id,
+        "fingerprint": fingerprint,
+        "names": len(table),
+        "target_precision": run.settings.coding.precision,
+    }
+    arrays = lesson.coder.arrays() | {"encoder": np.array(loader.version)}
+    with run.database.transaction() as tx:
+        blobs.save_arrays(tx, run.key("classifier"), arrays)
+        blobs.save_frame(tx, run.key("figures"), pd.DataFrame([figures]))
+    return lesson.suggestions.loc[table.index], {"scored": len(table), "labels": figures["labels"]}
+
+
+def _train(run: Run, loader: NameLoader, table: pd.DataFrame, taxonomy_id: int) -> Lesson:
     with run.database.transaction() as tx:
         taxonomy = stored(tx, taxonomy_id)
         said = tx.frame("name_verdicts").set_index("name_key")
@@ -84,20 +106,8 @@ def _retrain(
     vectors = loader.load(table).vectors
     if len(unseen):
         vectors = np.vstack([vectors, encode([clean(name) or "?" for name in unseen["name"]])])
-    settings = run.settings
-    chosen: dict = settings.coding.model_dump() | {"seed": settings.seed}
-    lesson = suggestions.learn(pd.concat([table, unseen]), vectors, taxonomy, encode, **chosen)
-    figures = lesson.figures | {
-        "taxonomy_id": taxonomy_id,
-        "fingerprint": fingerprint,
-        "names": len(table),
-        "target_precision": settings.coding.precision,
-    }
-    arrays = lesson.coder.arrays() | {"encoder": np.array(loader.version)}
-    with run.database.transaction() as tx:
-        blobs.save_arrays(tx, run.key("classifier"), arrays)
-        blobs.save_frame(tx, run.key("figures"), pd.DataFrame([figures]))
-    return lesson.suggestions.loc[table.index], {"scored": len(table), "labels": figures["labels"]}
+    chosen: dict = run.settings.coding.model_dump() | {"seed": run.settings.seed}
+    return suggestions.learn(pd.concat([table, unseen]), vectors, taxonomy, encode, **chosen)
 
 
 def _encode(run: Run, loader: NameLoader, texts: Sequence[str]) -> np.ndarray:

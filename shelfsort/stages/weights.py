@@ -4,11 +4,12 @@ import re
 from collections.abc import Collection
 from pathlib import Path
 
+from shelfsort.coding.answers import Answers
+from shelfsort.coding.sheets import CODE
 from shelfsort.errors import ShelfsortError
 from shelfsort.feeds.numerals import Ambiguous, Unreadable, decimal_mark, plain_text, read_number
 from shelfsort.stages.sheets import open_sheet
 
-CODE = ("code", "coicop", "coicop_code", "ecoicop")
 WEIGHT = ("weight", "weights", "share")
 _EXPONENT = re.compile(r"\d(?:[.,]\d+)?[eE][-+]?\d\d?")
 
@@ -22,13 +23,15 @@ def read_weights(path: Path, codes: Collection[str]) -> dict[str, float]:
     # Where every weight is like 1.250, both readings give the same ratios.
     if not mark and len(shapes := {re.sub(r"\d", "", cell) for cell in cells}) == 1:
         mark = shapes.pop() or None
-    known = {code.casefold(): code for code in codes}
+    known = Answers(codes, "pub.taxonomy")
     weights: dict[str, float] = {}
     for line, cell in zip(sheet.lines, cells, strict=True):
-        code = known.get(line.cells[code_column].casefold())
-        if code is None:
-            sheet.fault(line, f"'{line.cells[code_column]}' is not a code in pub.taxonomy")
-        elif code in weights:
+        try:
+            code = known.read(line.cells[code_column], code_column in line.numeric)
+        except ValueError as error:
+            sheet.fault(line, str(error))
+            continue
+        if code in weights:
             sheet.fault(line, f"{code} has a weight already")
         else:
             try:

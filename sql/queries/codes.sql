@@ -26,15 +26,18 @@ WHERE a.from_release = :release AND CASE
         AND a.source = 'person'
 END;
 
--- name: listings_of_decision
-WITH said AS (SELECT * FROM verdict WHERE decision_id = :decision_id)
-SELECT listing_id FROM said JOIN listing USING (product_id)
-UNION
-SELECT listing_id FROM said JOIN listing_key USING (name_key)
-UNION
-SELECT listing_id FROM said JOIN verdict_member USING (verdict_id) JOIN listing USING (name_id)
-UNION
-SELECT listing_id FROM said JOIN rule_match USING (verdict_id) WHERE said.included IS NOT NULL;
+-- name: listings_of_product
+SELECT listing_id FROM verdict JOIN listing USING (product_id) WHERE decision_id = :decision_id;
+
+-- name: listings_of_names
+SELECT listing_id FROM verdict JOIN listing_key USING (name_key) WHERE decision_id = :decision_id;
+
+-- name: listings_of_category
+SELECT listing_id FROM verdict JOIN verdict_member USING (verdict_id) JOIN listing USING (name_id)
+WHERE decision_id = :decision_id;
+
+-- name: listings_of_rule
+SELECT listing_id FROM verdict JOIN rule_match USING (verdict_id) WHERE decision_id = :decision_id;
 
 -- name: listings_of_release
 SELECT listing_id FROM listing WHERE name_id IN (

@@ -15,6 +15,10 @@ SELECT EXISTS (
         AND NOT EXISTS (SELECT FROM suggestion WHERE name_id = a.name_id AND :only_unscored)
 );
 
+-- name: lacks_suggestions
+SELECT NOT EXISTS (SELECT FROM suggestion)
+    AND EXISTS (SELECT FROM assignment WHERE to_release IS NULL AND category_id IS NOT NULL);
+
 -- name: names_to_code
 -- `answer` is what people have said of the name, by the strongest means.
 SELECT
@@ -106,3 +110,17 @@ INSERT INTO model_answer (name_id, taxonomy_id, answer, from_release)
 SELECT name_id, taxonomy_id, answer, :release FROM model_answer JOIN reverted_name USING (name_id)
 WHERE to_release = :reverted;
 SELECT count(*) FROM reverted_name;
+
+-- name: restore_model_answers
+-- Answers that gave way under a taxonomy come back when its load is undone.
+CREATE TEMP TABLE restored_answer ON COMMIT DROP AS
+SELECT name_id, taxonomy_id, answer FROM model_answer was
+WHERE from_release < :loaded AND to_release > :loaded AND EXISTS (
+    SELECT FROM model_answer
+    WHERE name_id = was.name_id AND to_release IS NULL
+        AND taxonomy_id > (SELECT taxonomy_id FROM active_taxonomy)
+);
+UPDATE model_answer SET to_release = :release
+WHERE to_release IS NULL AND name_id IN (SELECT name_id FROM restored_answer);
+INSERT INTO model_answer (name_id, taxonomy_id, answer, from_release)
+SELECT *, :release FROM restored_answer;

@@ -1,3 +1,6 @@
+-- name: has_names_to_review
+SELECT EXISTS (SELECT FROM live_code WHERE status = 'to review');
+
 -- name: names_to_review
 -- Those whose decision a new taxonomy has split or dropped, with the codes it may have become.
 SELECT DISTINCT ON (n.name_id)

@@ -7,36 +7,22 @@ LIMIT 1;
 CREATE OR REPLACE VIEW active_taxon AS
 SELECT * FROM taxon WHERE taxonomy_id = (SELECT taxonomy_id FROM active_taxonomy);
 
--- `live_answer` is in the active taxonomy's terms, and NULL where it has no sure counterpart.
+-- Each answer under any taxonomy that has a sure counterpart in the active one.
+CREATE OR REPLACE VIEW carried_answer AS
+SELECT taxonomy_id, code AS answer, code AS live_answer FROM active_taxon
+UNION ALL
+SELECT from_taxonomy_id, from_code, code FROM code_mapping
+WHERE taxonomy_id = (SELECT taxonomy_id FROM active_taxonomy) AND is_certain
+UNION ALL
+SELECT taxonomy_id, outcome, outcome FROM taxonomy, (VALUES ('out of scope'), ('unsure')) o (outcome);
+
 CREATE OR REPLACE VIEW standing_verdict AS
-SELECT
-    v.*,
-    CASE
-        WHEN v.taxonomy_id = (SELECT taxonomy_id FROM active_taxonomy)
-            OR v.answer IN ('out of scope', 'unsure') THEN v.answer
-        ELSE (
-            SELECT code FROM code_mapping m
-            WHERE m.taxonomy_id = (SELECT taxonomy_id FROM active_taxonomy) AND is_certain
-                AND (from_taxonomy_id, from_code) = (v.taxonomy_id, v.answer)
-        )
-    END AS live_answer
-FROM verdict v
+SELECT v.*, live_answer FROM verdict v LEFT JOIN carried_answer USING (taxonomy_id, answer)
 WHERE NOT EXISTS (SELECT FROM decision WHERE undoes = v.decision_id);
 
 CREATE OR REPLACE VIEW live_model_answer AS
-SELECT
-    name_id,
-    from_release,
-    CASE
-        WHEN taxonomy_id = (SELECT taxonomy_id FROM active_taxonomy)
-            OR answer = 'out of scope' THEN answer
-        ELSE (
-            SELECT code FROM code_mapping m
-            WHERE m.taxonomy_id = (SELECT taxonomy_id FROM active_taxonomy) AND is_certain
-                AND (from_taxonomy_id, from_code) = (a.taxonomy_id, a.answer)
-        )
-    END AS live_answer
-FROM model_answer a
+SELECT name_id, from_release, live_answer
+FROM model_answer LEFT JOIN carried_answer USING (taxonomy_id, answer)
 WHERE to_release IS NULL;
 
 CREATE OR REPLACE VIEW live_code AS

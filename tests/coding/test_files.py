@@ -7,7 +7,7 @@ import pytest
 from xlsxwriter import Workbook
 
 from shelfsort.coding.builtin import built_in
-from shelfsort.coding.crosswalk import NEW, OLD, by_likeness, read_crosswalk
+from shelfsort.coding.crosswalk import NEW, OLD, Heirs, by_likeness, read_crosswalk, then
 from shelfsort.coding.structure import CODE, TITLE, read_taxonomy
 from shelfsort.errors import ShelfsortError
 from shelfsort.stages.sheets import open_sheet
@@ -30,6 +30,7 @@ def test_the_round_trip(shop):
     assert all(row["code"] == "" and row["suggestion_3"] and row["title_1"] for row in rows)
     assert not any(row["name"][0] in "=@" for row in rows)
     assert "no new decision" in shop("labels", "import", path).out
+    assert shop.table("code", "rule", MILK, "--include", "rice")[0]["name"] == "'=SUM(A1) rice"
 
     answered = [(row["name"], MILK if row["name"][0] == "'" else "") for row in rows]
     shop("labels", "import", shop.labels(answered))
@@ -86,7 +87,6 @@ def test_a_crosswalk_carries_decisions_and_sends_splits_to_review(shop):
     walk = shop.office.write("walk.csv", pairs, ("old_code", "new_code"))
     assert "split or gone: 2" in shop("taxonomy", "load", own, "--crosswalk", walk).err
     assert "already" in shop("taxonomy", "load", own).out
-    shop("run")
 
     assert shop.office.sql("SELECT * FROM pub.taxonomy WHERE code = 'F1'") == [
         ("F1", "Milk", "F", 2)
@@ -108,6 +108,38 @@ def test_a_crosswalk_carries_decisions_and_sends_splits_to_review(shop):
     shop("undo")
     shop("undo")
     assert shop.codes() == before
+    assert shop.table("review", "export")[0]["suggestion_3"] in built_in().taxa
+
+
+def test_undoing_a_load_restores_the_classifiers_codes(shop):
+    known = {name: code for name, code in shop.truth.items() if name < "O"}
+    shop.teach(known)
+    before = shop.codes()
+    assert before["Oak whole milk"] == (MILK, "model")
+    own = shop.office.write("own.csv", [*OWN, ("H", "Hair care")], ("code", "title"))
+    shop("taxonomy", "load", own)
+    now = {MILK: "F1", BREAD: "F2", COFFEE: "D", "13.1.2.0": "H"}
+    shop.teach({name: now[code] for name, code in known.items()})
+    assert shop.of("Oak whole milk") == ("F1", "model")
+    shop("undo")
+    shop("undo")
+    assert shop.codes() == before
+
+
+def test_a_load_stands_if_the_scope_does_not_fit_it(shop):
+    shop.office.configure('coding.scope = ["01"]')
+    own = shop.office.write("own.csv", OWN, ("code", "title"))
+    assert "coding.scope names '01'" in shop("taxonomy", "load", own).err
+    assert shop.office.one("SELECT count(*) FROM pub.taxonomy") == len(OWN)
+
+
+def test_a_split_that_lost_a_branch_stays_in_doubt():
+    def sure(code):
+        return Heirs(frozenset(code), True)
+
+    lost = then({"a": Heirs(frozenset("bc"))}, {"b": sure("d")})
+    assert then(lost, {"d": sure("e")}) == {"a": Heirs(frozenset("e"), False)}
+    assert then({"a": Heirs(frozenset("bc"))}, dict.fromkeys("bc", sure("d"))) == {"a": sure("d")}
 
 
 def test_search(shop):

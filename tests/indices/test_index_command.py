@@ -130,7 +130,8 @@ def test_weights_aggregate_codes(office):
     assert february("code,weight\nF.1,1.000\nF.2,3.000\nD,4.000\nX,9.000\n") == expected
     assert "weighted codes X" in office("index", "--weights", weights).err
     for text, words in [
-        ("code,weight\nF.1,1\nZ,2\n", "line 3: 'Z' is not a code"),
+        ("code,weight\nF.1,1\nZ,2\n", "line 3: the code 'Z' is unknown"),
+        ("code,weight\nF.1,1\n01/01/2001,2\n", "line 3: a spreadsheet made the code a date"),
         ("code,weight\nF.1,-1\n", "not a number"),
         ("code,weight\nF.1,1\nF.1,2\n", "already"),
         ("code,weight\nF.1,1.250\nD,750\n", "decimal mark"),
