@@ -17,7 +17,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import LinearSVC
 
-from benchmarks.common import CACHE, DATA, cached_vectors, load, show
+from benchmarks.common import CACHE, DATA, cached_vectors, load, run_parts, show
 from benchmarks.installation import Installation, installation
 from clustering.text import clean
 from shelfsort.settings import CodingSettings
@@ -138,7 +138,7 @@ def mostly_labelled(site: Installation, rows: pd.DataFrame, seed: int) -> dict[s
         return score(site, rows) | {"TF-IDF SVM": peer.score(test["name"], test["label"])}
 
 
-def food(name: str) -> pd.DataFrame:
+def learning_curve(name: str) -> pd.DataFrame:
     rows = catalogue(name)
     with loaded(rows, [name], scope=("01",)) as (site, run, _):
         command(site, "taxonomy", "load", ECOICOP)
@@ -216,11 +216,13 @@ def plot(curves: dict[str, pd.DataFrame]) -> None:
     print(f"\nAccuracy against decisions: {path}")
 
 
-def main() -> None:
-    plot({name: food(name) for name in ("ecoicop_en", "ecoicop_pl")})
-    mixed()
-    speed()
+def food() -> None:
+    plot({name: learning_curve(name) for name in ("ecoicop_en", "ecoicop_pl")})
+
+
+def main(*parts: str) -> None:
+    run_parts((food, mixed, speed), parts)
 
 
 if __name__ == "__main__":
-    main()
+    main(*sys.argv[1:])
