@@ -10,7 +10,7 @@ from benchmarks.categories_data import FURTHER, SEEDS, SEVEN, Labelled, labelled
 from benchmarks.categories_nights import new_aisles, nights, refits
 from benchmarks.categories_peers import peer_labels
 from benchmarks.categories_speed import speed
-from benchmarks.common import show
+from benchmarks.common import run_parts, show
 from clustering import auto
 from clustering.auto.estimator import per_text
 from clustering.auto.partition import partition
@@ -124,15 +124,9 @@ def encoders() -> None:
     show("NMI by encoder", pd.DataFrame(table).T)
 
 
-PARTS = (quality, hints, encoders, nights, new_aisles, refits, speed)
-
-
 def main(*names: str) -> None:
-    parts = {part.__name__: part for part in PARTS}
-    if unknown := set(names) - set(parts):
-        sys.exit(f"There is no part {min(unknown)!r}; choose from {', '.join(parts)}.")
-    for name in names or parts:
-        parts[name]()
+    # `speed` comes first, because a child process inherits its parent's peak memory.
+    run_parts((speed, quality, hints, encoders, nights, new_aisles, refits), names)
 
 
 if __name__ == "__main__":

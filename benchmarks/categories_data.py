@@ -1,6 +1,6 @@
 """The labelled sets, as the default method takes them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -53,3 +53,8 @@ def labelled(name: str, model: str = DEFAULT_MODEL) -> Labelled:
     encoder = open_encoder(model, texts)
     corpus = Corpus(texts, cached_vectors(encoder, texts), kinds=cached_vectors(encoder, KINDS))
     return Labelled(table, rows, corpus)
+
+
+def part_of(corpus: Corpus, chosen: np.ndarray) -> Corpus:
+    texts = np.array(corpus.texts, object)[chosen].tolist()
+    return replace(corpus, texts=texts, vectors=corpus.vectors[chosen])

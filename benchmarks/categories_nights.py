@@ -1,26 +1,20 @@
 """Later nights and refits: do the categories stay put, and do new kinds get new ones?"""
 
 from dataclasses import replace
-from itertools import compress
 
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
 from sklearn.metrics.cluster import contingency_matrix
 
-from benchmarks.categories_data import SEEDS, labelled
+from benchmarks.categories_data import SEEDS, labelled, part_of
 from benchmarks.common import show
 from clustering.auto import Catalogue, Corpus, combine, place, run_steps
 
 
-def _part(corpus: Corpus, chosen: np.ndarray) -> Corpus:
-    texts = list(compress(corpus.texts, chosen))
-    return replace(corpus, texts=texts, vectors=corpus.vectors[chosen])
-
-
 def _first_fit(corpus: Corpus, chosen: np.ndarray) -> tuple[np.ndarray, float]:
     """A label per text, -1 where it is not chosen, and the lexical weight."""
-    done = run_steps(_part(corpus, chosen))
+    done = run_steps(part_of(corpus, chosen))
     labels = np.full(len(chosen), -1)
     labels[chosen] = done["labels"]
     return labels, float(done["lexical_weight"])
@@ -28,11 +22,11 @@ def _first_fit(corpus: Corpus, chosen: np.ndarray) -> tuple[np.ndarray, float]:
 
 def _night(corpus: Corpus, labels: np.ndarray, weight: float, new: np.ndarray) -> np.ndarray:
     """The labels after the texts `new` have arrived, as the nightly run gives them."""
-    known, ids = _part(corpus, labels >= 0), labels[labels >= 0]
-    tonight = _part(corpus, new)
+    known, ids = part_of(corpus, labels >= 0), labels[labels >= 0]
+    tonight = part_of(corpus, new)
     placed = place(Catalogue(known.texts, known.vectors, ids, ids, ids, weight), tonight)
     if (novel := placed["novel"]).any():
-        founders = replace(_part(tonight, novel), n_clusters=int(placed["novel_clusters"]))
+        founders = replace(part_of(tonight, novel), n_clusters=int(placed["novel_clusters"]))
         placed["labels"][novel] = ids.max() + 1 + run_steps(founders)["labels"]
     labels = labels.copy()
     labels[new] = placed["labels"]

@@ -1,15 +1,12 @@
 """From a file of raw names to a file of labelled ones, as whole processes."""
 
-import os
-import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.common import load, show
+from benchmarks.common import load, run_process, show
 
 # BERTopic as it comes. Its default encoder is the model that ours is a quantised copy of.
 BERTOPIC = """
@@ -25,20 +22,6 @@ table.to_csv(sys.argv[2], index=False)
 """
 
 
-def _run(command: list[str | Path], home: str) -> dict[str, float]:
-    started = time.perf_counter()
-    process = subprocess.Popen(command, env=os.environ | {"SHELFSORT_HOME": home})
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return {
-        "seconds": time.perf_counter() - started,
-        "CPU seconds": usage.ru_utime + usage.ru_stime,
-        "peak MB": usage.ru_maxrss / 1024,
-    }
-
-
 def speed() -> None:
     names = load("names/instacart")[["name"]]
     with tempfile.TemporaryDirectory() as folder:
@@ -48,6 +31,8 @@ def speed() -> None:
         # A small first round leaves the models fetched and the compiled code cached, for both.
         for rows in (names.head(1000), names):
             rows.to_csv(source, index=False)
-            table = pd.DataFrame({name: _run(line, folder) for name, line in commands.items()})
+            table = pd.DataFrame(
+                {name: run_process(line, Path(folder)) for name, line in commands.items()}
+            )
     table["ratio"] = table["BERTopic"] / table["shelfsort"]
     show(f"Whole processes on instacart, {len(names):,} names", table)

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import subprocess
 import sys
 import time
 from collections.abc import Callable, Sequence
@@ -66,3 +67,20 @@ def timed(job: Callable[..., Any], *arguments: Any, **keywords: Any) -> tuple[An
     """The job's result, and its wall time in seconds."""
     started = time.perf_counter()
     return job(*arguments, **keywords), time.perf_counter() - started
+
+
+def run_process(command: Sequence[str | Path], home: Path, **settings: str) -> dict[str, float]:
+    """Time and memory of a whole process, whose shelfsort home is `home`."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("SHELFSORT_")}
+    environment |= {"SHELFSORT_HOME": str(home), **settings}
+    started = time.perf_counter()
+    process = subprocess.Popen(command, env=environment)
+    _, status, usage = os.wait4(process.pid, 0)
+    process.returncode = os.waitstatus_to_exitcode(status)
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, command)
+    return {
+        "seconds": time.perf_counter() - started,
+        "CPU seconds": usage.ru_utime + usage.ru_stime,
+        "peak MB": usage.ru_maxrss / 1024,
+    }

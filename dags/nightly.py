@@ -12,10 +12,10 @@ known category, so their tasks often have nothing to do.
 
 | What you see | What it means | What to do |
 |---|---|---|
-| **Report feeds** is skipped | All is well | Nothing |
+| **Read files**, **Encode**, **Place** or **Report feeds** is skipped | It had nothing to do | Nothing |
 | **Report feeds** ran | A day is held, a shop is missing or a file is unreadable; the rest was published | Open **shelfsort** in the sidebar to release or discard a held day, or use `shelfsort feed` |
-| **Ingest** failed | A file in `paths` cannot be read; nothing was stored | Mend the file or the setting that the log names |
-| **Features** failed | Most often, the encoder could not be fetched | Set `encoder` to a folder or to `offline` |
+| **Read files** failed | A file in `paths` cannot be read; nothing was stored | Mend the file or the setting that the log names |
+| **Encode** failed | Most often, the encoder could not be fetched | Set `encoder` to a folder or to `offline` |
 | **Learn codes** failed | Most often, `coding.scope` names a code that the taxonomy lacks | Mend the setting |
 | Any other task failed | The last release is still live | Clear the task, or wait for the next run, which takes up the same files |
 | Many rows were rejected | `pub.rejected` gives each reason | Mend the setting, then `shelfsort replay` |
@@ -23,6 +23,8 @@ known category, so their tasks often have nothing to do.
 Every task is safe to run again. Counts are in the task logs and in `pub.run`.
 """  # noqa: E501
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
 
 from airflow.sdk import Param, chain, dag, get_current_context, task
@@ -31,31 +33,51 @@ from shelfsort.dags import notify
 from shelfsort.dags.common import DEFAULT_ARGS, RELEASE, current_run
 from shelfsort.dags.methods import both_methods
 
-from shelfsort.errors import ShelfsortError
+from shelfsort.errors import DatabaseError, ShelfsortError
 from shelfsort.settings import load_settings
 
 OPTIONAL_TEXT = ["null", "string"]
+# With no shards, a mapped task is skipped.
+AFTER_ANY_SHARDS = "none_failed"
 
 
-@task(task_display_name="Find feeds", execution_timeout=timedelta(minutes=30))
-def find_feeds() -> None:
+def _shards(counts: dict) -> list[int]:
+    return list(range(counts["shards"]))
+
+
+@contextmanager
+def _reading_flags() -> Iterator[dict]:
+    """Trying again does not mend a file that the user has named."""
+    params = get_current_context()["params"]
+    try:
+        yield {name: params[name] for name in ("retailer", "date", "currency") if params[name]}
+    except ShelfsortError as error:
+        if params["paths"] and not isinstance(error, DatabaseError):
+            raise AirflowFailException(str(error)) from error
+        raise
+
+
+@task(task_display_name="Find feeds", execution_timeout=timedelta(minutes=30), do_xcom_push=True)
+def find_feeds() -> list[int]:
     from shelfsort.stages import find
 
-    find.find_feeds(current_run(), get_current_context()["params"]["paths"] or ())
+    return _shards(find.find_feeds(current_run(), get_current_context()["params"]["paths"] or ()))
 
 
-@task(task_display_name="Ingest")
+@task(task_display_name="Read files")
+def read_files(shard: int) -> None:
+    from shelfsort.stages import ingest
+
+    with _reading_flags() as flags:
+        ingest.read_files(current_run(), flags, shard=shard)
+
+
+@task(task_display_name="Ingest", trigger_rule=AFTER_ANY_SHARDS)
 def ingest() -> None:
     from shelfsort.stages import ingest
 
-    run, params = current_run(), get_current_context()["params"]
-    flags = {name: params[name] for name in ("retailer", "date", "currency") if params[name]}
-    try:
-        ingest.ingest(run, flags)
-    except ShelfsortError as error:
-        if params["paths"]:
-            raise AirflowFailException(str(error)) from error
-        raise
+    with _reading_flags() as flags:
+        ingest.ingest(current_run(), flags)
 
 
 @task(task_display_name="Validate")
@@ -74,7 +96,35 @@ def report_feeds() -> None:
     notify.about_feeds(get_current_context(), run)
 
 
-@task(task_display_name="Features", execution_timeout=timedelta(hours=4))
+@task(task_display_name="Find new names", do_xcom_push=True)
+def find_new_names() -> list[int]:
+    from shelfsort.stages import new_names
+
+    return _shards(new_names.find_new_names(current_run()))
+
+
+@task(task_display_name="Encode")
+def encode(shard: int) -> None:
+    from shelfsort.stages import new_names
+
+    new_names.encode(current_run(), shard=shard)
+
+
+@task(task_display_name="Match names", trigger_rule=AFTER_ANY_SHARDS, do_xcom_push=True)
+def match_names() -> list[int]:
+    from shelfsort.stages import new_names
+
+    return _shards(new_names.match_names(current_run()))
+
+
+@task(task_display_name="Place")
+def place(shard: int) -> None:
+    from shelfsort.stages import new_names
+
+    new_names.place(current_run(), shard=shard)
+
+
+@task(task_display_name="Features", trigger_rule=AFTER_ANY_SHARDS)
 def features() -> None:
     from shelfsort.stages import cluster
 
@@ -122,9 +172,12 @@ def publish() -> None:
     },
 )
 def nightly() -> None:
-    validated, encoded, labelled = validate(), features(), combine_and_label()
-    chain(find_feeds(), ingest(), validated, encoded)
-    both_methods(after=encoded, before=labelled)
+    validated, found, matched = validate(), find_new_names(), match_names()
+    prepared, labelled = features(), combine_and_label()
+    chain(read_files.expand(shard=find_feeds()), ingest(), validated, found)
+    chain(encode.expand(shard=found), matched)
+    chain(place.expand(shard=matched), prepared)
+    both_methods(after=prepared, before=labelled)
     chain(labelled, learn(), publish())
     chain(validated, report_feeds())
 

@@ -69,12 +69,15 @@ class Settings(BaseSettings):
     database_url: SecretStr | None = None
     inbox: str | None = None
     settle_seconds: float = Field(default=3, ge=0)
+    keep_files_days: int = Field(default=400, ge=0, le=100_000)
     schedule: str = "0 3 * * *"
     port: int = Field(default=8080, ge=1, le=65535)
     encoder: str | None = None
     categories: int | None = Field(default=None, ge=1)
     granularity: float = Field(default=1.0, gt=0)
     max_refit_share: float = Field(default=0.1, ge=0, le=1)
+    sample_size: int = Field(default=100_000, ge=100)
+    shard_size: int = Field(default=50_000, ge=10)
     seed: int = Field(default=0, ge=0)
     feeds: RetailerSettings = RetailerSettings()
     retailers: dict[str, RetailerSettings] = {}

@@ -54,6 +54,12 @@ class Catalogue:
         if not len(self.texts):
             raise ValueError("A catalogue needs at least one text.")
 
+    @classmethod
+    def of(cls, corpus: Corpus, done: Arrays) -> "Catalogue":
+        """From the results of the steps."""
+        labels = done["labels"], done["mac_labels"], done["a2snmf_labels"]
+        return cls(corpus.texts, corpus.vectors, *labels, float(done["lexical_weight"]))
+
 
 def _check_lengths(holder: Corpus | Catalogue, *fields: str) -> None:
     for field in fields:

@@ -11,7 +11,8 @@ from sklearn.utils.validation import check_is_fitted
 
 from clustering.auto.corpus import Catalogue, Corpus
 from clustering.auto.kinds import KINDS
-from clustering.auto.placement import place
+from clustering.auto.placement import vote
+from clustering.auto.sampling import SAMPLE_SIZE, sample, spread, strides
 from clustering.auto.steps import STEPS, run_steps
 from clustering.encoders import DEFAULT_MODEL, open_encoder
 from clustering.text import clean
@@ -21,7 +22,8 @@ class AutoClustering(ClusterMixin, BaseEstimator):
     """Product categories from raw names, by the same steps as the nightly run.
 
     `granularity` above 1 gives finer categories when `n_clusters` is not given. `encoder` is a
-    hub name, a folder or "offline".
+    hub name, a folder or "offline". At most `sample_size` distinct texts are fitted, and they vote
+    on the rest.
 
     After `fit`, per name: `labels_` (-1 for a name without words), `confidence_` (0 to 1) and
     `outliers_` (doubtful). Per cluster: `parents_`. Names that clean to the same text count once.
@@ -33,11 +35,13 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         granularity: float = 1.0,
         encoder: str = DEFAULT_MODEL,
         random_state: Any = None,
+        sample_size: int = SAMPLE_SIZE,
     ) -> None:
         self.n_clusters = n_clusters
         self.granularity = granularity
         self.encoder = encoder
         self.random_state = random_state
+        self.sample_size = sample_size
 
     def fit(
         self,
@@ -55,27 +59,30 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         seed = self.random_state
         if not isinstance(seed, int | np.integer):
             seed = check_random_state(seed).randint(2**31)
-        known = per_text(brands, rows), per_text(retailer_categories, rows)
+        hints = per_text(brands, rows), per_text(retailer_categories, rows)
+        settings: dict[str, Any] = {"n_clusters": self.n_clusters, "granularity": self.granularity}
+        settings["seed"] = int(seed)
         # Bad settings are refused before the slow part.
-        Corpus([], np.empty(0), n_clusters=self.n_clusters, granularity=self.granularity)
+        Corpus([], np.empty(0), **settings)
+        if self.sample_size < 1:
+            raise ValueError(f"The sample size must be at least 1, not {self.sample_size}.")
 
         encoder = open_encoder(self.encoder, texts, seed=seed)
-        vectors = encoder.encode(texts, lambda count: report(0.65 * count / len(texts)))
         kinds = encoder.encode(KINDS)
-        corpus = Corpus(
-            texts, vectors, *known, self.n_clusters, self.granularity, int(seed), kinds=kinds
-        )
-        done = run_steps(corpus, lambda step: report(0.35 / len(STEPS)))
 
-        self._encoder_state = encoder.state
-        self._catalogue = Catalogue(
-            texts,
-            vectors,
-            done["labels"],
-            done["mac_labels"],
-            done["a2snmf_labels"],
-            float(done["lexical_weight"]),
-        )
+        def corpus_of(places: np.ndarray) -> Corpus:
+            own = [texts[place] for place in places]
+            vectors = encoder.encode(own, lambda count: report(0.6 * count / len(texts)))
+            known = [hint and [hint[place] for place in places] for hint in hints]
+            return Corpus(own, vectors, known[0], known[1], **settings, kinds=kinds)
+
+        is_fitted = sample(texts, self.sample_size)
+        corpus = corpus_of(np.flatnonzero(is_fitted))
+        done = run_steps(corpus, lambda step: report(0.4 / len(STEPS)))
+        self._catalogue, self._encoder_state = Catalogue.of(corpus, done), encoder.state
+        done = spread(self._catalogue, done, is_fitted, corpus_of)
+
+        self._labels_by_text = dict(zip(texts, done["labels"].tolist(), strict=True))
         self.labels_ = np.append(done["labels"], -1)[rows]
         self.confidence_ = np.append(done["confidence"], 0)[rows]
         self.outliers_ = np.append(done["is_outlier"], True)[rows]
@@ -86,12 +93,13 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         """The best of the fitted clusters for each name. A name seen by `fit` keeps its own."""
         check_is_fitted(self)
         texts, rows = distinct_texts(names)
-        labels = dict(zip(self._catalogue.texts, self._catalogue.labels, strict=True))
+        labels = dict(self._labels_by_text)
         if new := [text for text in texts if text not in labels]:
             encoder = open_encoder(self.encoder, state=self._encoder_state)
-            corpus = Corpus(new, encoder.encode(new), kinds=encoder.encode(KINDS))
-            placed = place(self._catalogue, corpus)["labels"]
-            labels.update(zip(new, placed, strict=True))
+            for places in strides(len(new), self.sample_size):
+                part = [new[place] for place in places]
+                corpus = Corpus(part, encoder.encode(part), kinds=encoder.encode(KINDS))
+                labels.update(zip(part, vote(self._catalogue, corpus)["labels"], strict=True))
         return np.array([*(labels[text] for text in texts), -1])[rows]
 
 

@@ -22,31 +22,40 @@ def neighbours_of(known: Catalogue, new: Corpus, k: int) -> Arrays:
 
 def place(known: Catalogue, new: Corpus) -> Arrays:
     """Each new text's category by its neighbours' vote, and whether it should found one instead."""
-    n, weight = len(known.texts), known.lexical_weight
     old, fresh = side_by_side(known, new)
-    near = old.nearest(neighbour_count(n + len(new.texts)), fresh)
+    near = old.nearest(neighbour_count(len(known.texts) + len(new.texts)), fresh)
+    groups = novel_groups(known, old, fresh, near, new.seed)
+    count = np.array(len(np.unique(groups[groups >= 0])))
+    return _count_votes(known, near) | {"novel": groups >= 0, "novel_clusters": count}
+
+
+def vote(known: Catalogue, new: Corpus) -> Arrays:
+    """Each new text's category among the known ones."""
+    count = min(_VOTERS, neighbour_count(len(known.texts) + len(new.texts)))
+    return _count_votes(known, neighbours_of(known, new, count))
+
+
+def _count_votes(known: Catalogue, near: Arrays) -> Arrays:
+    n, weight = len(known.texts), known.lexical_weight
     lexical = _ballots(near["lexical"], near["lexical_similarity"], n)
     semantic = _ballots(near["semantic"], near["semantic_similarity"].clip(1e-3), n)
-    labels, support = _vote(known.labels, weight * lexical + (1 - weight) * semantic)
+    labels, support = _winners(known.labels, weight * lexical + (1 - weight) * semantic)
     # A text that shares no letters with any known one has no lexical vote.
     lexical = lexical + 1e-6 * semantic
     agreed = sum(
-        share * (_vote(known.labels, view)[0] == labels)
+        share * (_winners(known.labels, view)[0] == labels)
         for share, view in ((weight, lexical), (1 - weight, semantic))
     )
     likeness = (
         weight * near["lexical_similarity"][:, 0] + (1 - weight) * near["semantic_similarity"][:, 0]
     )
     confidence = ((0.8 * support + 0.2 * agreed) * (likeness / 0.5).clip(0, 1)).clip(0, 1)
-    groups = novel_groups(known, old, fresh, near, new.seed)
     return {
         "labels": labels,
-        "mac_labels": _vote(known.mac_labels, lexical)[0],
-        "a2snmf_labels": _vote(known.a2snmf_labels, semantic)[0],
+        "mac_labels": _winners(known.mac_labels, lexical)[0],
+        "a2snmf_labels": _winners(known.a2snmf_labels, semantic)[0],
         "confidence": confidence,
         "is_outlier": confidence < DOUBTFUL,
-        "novel": groups >= 0,
-        "novel_clusters": np.array(len(np.unique(groups[groups >= 0]))),
     }
 
 
@@ -59,7 +68,7 @@ def _ballots(rows: np.ndarray, cosines: np.ndarray, n: int) -> sparse.csr_array:
     return as_links(rows[:, :_VOTERS], weights, n)
 
 
-def _vote(labels: np.ndarray, ballots: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+def _winners(labels: np.ndarray, ballots: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
     ids, columns = np.unique(labels, return_inverse=True)
     table = ballots @ membership(columns)
     return ids[table.argmax(axis=1)], table.max(axis=1).toarray() / table.sum(axis=1)

@@ -1,11 +1,13 @@
 """Names with their vectors, in the shapes that the clustering takes."""
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from clustering.auto import Catalogue, Corpus
+from clustering.auto import Arrays, Catalogue, Corpus, sampling
 from clustering.auto.estimator import per_text
 
 ASSIGNMENT = {
@@ -24,36 +26,67 @@ class Names:
     """`table` is indexed by name id, with `name`, `cleaned` and, once known, the assignment."""
 
     table: pd.DataFrame
-    vectors: np.ndarray
+    fetch: Callable[[pd.Index], np.ndarray]
+    """The vectors of some names. Those of a whole catalogue are too large to keep at hand."""
     kinds: np.ndarray
     """The same encoder's vectors of `clustering.auto.KINDS`."""
 
     def __len__(self) -> int:
         return len(self.table)
 
-    def where(self, chosen: "pd.Series | np.ndarray") -> "Names":
-        mask = np.asarray(chosen, dtype=bool)
-        return self if mask.all() else Names(self.table[mask], self.vectors[mask], self.kinds)
+    @property
+    def vectors(self) -> np.ndarray:
+        return self.fetch(self.table.index)
 
+    @cached_property
     def distinct(self) -> tuple[list[str], np.ndarray, np.ndarray]:
         """The sorted distinct texts, the first name with each, and each name's text."""
         rows, texts = pd.factorize(self.table["cleaned"], sort=True)
-        return list(texts), np.unique(rows, return_index=True)[1], rows
+        return texts.tolist(), np.unique(rows, return_index=True)[1], rows
+
+    def where(self, chosen: "pd.Series | np.ndarray") -> "Names":
+        mask = np.asarray(chosen, dtype=bool)
+        return self if mask.all() else replace(self, table=self.table[mask])
+
+    def with_texts(self, places: np.ndarray) -> "Names":
+        return self.where(np.isin(self.distinct[2], places))
+
+    def sample(self, size: int) -> "Names":
+        """The names of at most `size` texts, among them a few of every category."""
+        texts, first, rows = self.distinct
+        groups = None
+        if "category_id" in self.table:
+            groups = self.table["category_id"].fillna(-1).to_numpy(np.int64)[first]
+        return self.where(sampling.sample(texts, size, groups)[rows])
 
     def corpus(self, seed: int) -> Corpus:
-        texts, first, rows = self.distinct()
+        texts, first, rows = self.distinct
         brands, departments = (
             per_text(self.table[column], rows) if self.table[column].notna().any() else None
             for column in ("brand", "retailer_category")
         )
-        vectors = self.vectors[first].astype(np.float32)
+        vectors = self.fetch(self.table.index[first]).astype(np.float32)
         return Corpus(texts, vectors, brands, departments, seed=seed, kinds=self.kinds)
 
     def catalogue(self, lexical_weight: float) -> Catalogue:
-        texts, first, _ = self.distinct()
+        texts, first, _ = self.distinct
         category, mac, a2snmf = (
             self.table[column].to_numpy(np.int64)[first]
             for column in ("category_id", "mac_cluster", "a2snmf_cluster")
         )
-        vectors = self.vectors[first].astype(np.float32)
+        vectors = self.fetch(self.table.index[first]).astype(np.float32)
         return Catalogue(texts, vectors, category, mac, a2snmf, lexical_weight)
+
+    def spread(
+        self, fitted: Arrays, texts: list[str], seed: int, progress: Callable[[int], None]
+    ) -> Arrays:
+        """Results for each of our texts, from those of the sample `texts`."""
+        is_fitted = pd.Index(self.distinct[0]).isin(texts)
+        if is_fitted.all():
+            return fitted
+
+        def corpus_of(places: np.ndarray) -> Corpus:
+            return self.with_texts(places).corpus(seed)
+
+        known = Catalogue.of(corpus_of(np.flatnonzero(is_fitted)), fitted)
+        return sampling.spread(known, fitted, is_fitted, corpus_of, progress)

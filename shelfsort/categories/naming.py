@@ -14,6 +14,7 @@ COLUMNS = ["category_id", "label", "keywords", "examples", "parent_label"]
 
 def describe_categories(
     catalogue: Sequence[Names],
+    sample_size: int,
     parents: Mapping[int, int],
     encode: Callable[[Sequence[str]], np.ndarray],
     labels: Mapping[int, str],
@@ -21,6 +22,7 @@ def describe_categories(
     """One row for each category in `parents`. Those that have `labels` keep them."""
     if not parents:
         return pd.DataFrame(columns=COLUMNS)
+    catalogue = [part.sample(sample_size) for part in catalogue]
     names = [name for part in catalogue for name in part.table["name"]]
     groups = pd.concat([part.table["category_id"] for part in catalogue]).fillna(-1)
     vectors = np.vstack([part.vectors for part in catalogue], dtype=np.float32)

@@ -1,16 +1,17 @@
 """Give new names their categories, and leave the known ones alone."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
 import pandas as pd
 
-from clustering.auto import Arrays, place
+from clustering.auto import Arrays, Catalogue, place
 from shelfsort.categories.members import ASSIGNMENT, Names
 
 MIN_NEW_CATEGORY = 3
+METHODS = ["mac_cluster", "a2snmf_cluster"]
 RESULTS = {
     "category_id": "labels",
     "confidence": "confidence",
@@ -20,14 +21,6 @@ RESULTS = {
 }
 
 
-@dataclass(frozen=True)
-class Draft:
-    """Per new name: its assignment so far, and `to_fit`."""
-
-    table: pd.DataFrame
-    n_clusters: int | None = None
-
-
 def find_heirs(sightings: pd.DataFrame, new: pd.DataFrame, known: pd.Index) -> dict[int, int]:
     """For each new name of a renamed product, the name whose category it inherits.
 
@@ -35,7 +28,7 @@ def find_heirs(sightings: pd.DataFrame, new: pd.DataFrame, known: pd.Index) -> d
     name or one that appeared before it, so there are no cycles.
     """
     usable = sightings[sightings["name_id"].isin(known) | sightings["name_id"].isin(new.index)]
-    debut = new["first_seen"].to_dict()
+    debut = new["first_seen"][new.index.isin(usable["name_id"])].to_dict()
     heirs: dict[int, int] = {}
     for _, group in groupby(usable.itertuples(), key=lambda row: row.product_id):
         names = list(group)
@@ -50,14 +43,12 @@ def find_heirs(sightings: pd.DataFrame, new: pd.DataFrame, known: pd.Index) -> d
     return heirs
 
 
-def draft(
-    new: Names, known: Names, heirs: Mapping[int, int], lexical_weight: float, seed: int
-) -> Draft:
-    """Place what has a place among the known names, and mark the rest for clustering."""
-    cleaned = new.table["cleaned"]
-    table = pd.DataFrame(index=new.table.index, columns=list(ASSIGNMENT)).astype(ASSIGNMENT)
+def draft(new: pd.DataFrame, known: pd.DataFrame, heirs: Mapping[int, int]) -> pd.DataFrame:
+    """The new names, each with the `source` of its category, and whether it is `to_fit`."""
+    cleaned = new["cleaned"]
+    table = new.join(pd.DataFrame(index=new.index, columns=list(ASSIGNMENT)).astype(ASSIGNMENT))
     table["is_outlier"] = pd.array([True] * len(table), "boolean")
-    firsts = known.table.drop_duplicates("cleaned")
+    firsts = known[known["cleaned"].isin(cleaned)].drop_duplicates("cleaned")
     twins = cleaned.map(pd.Series(firsts.index, firsts["cleaned"])).astype("Int64")
     renamed = table.index.to_series().map(heirs).astype("Int64")
     table["follows"] = renamed.fillna(twins).where(cleaned != "")
@@ -66,27 +57,36 @@ def draft(
         ["unusable", "renamed", "same words"],
         "placed" if len(known) else "clustered",
     )
-    table["to_fit"] = table["source"] == "clustered"
-    to_place = new.where(table["source"] == "placed")
-    if not len(to_place):
-        return Draft(table)
-    placed = place(known.catalogue(lexical_weight), to_place.corpus(seed))
-    rows = to_place.distinct()[2]
-    fill(table, to_place.table.index, placed, rows)
-    table.loc[to_place.table.index, "to_fit"] = placed["novel"][rows]
+    return table.assign(to_fit=table["source"] == "clustered")
+
+
+def needed(known: Names, draft: pd.DataFrame, sample_size: int) -> Names:
+    """The known names that a night works with: a sample, and any that new names depend on."""
+    if not len(known):
+        return known
+    highest = [known.table[column].idxmax() for column in METHODS]
+    ids = [*known.sample(sample_size).table.index, *draft["follows"].dropna(), *highest]
+    return known.where(known.table.index.isin(ids))
+
+
+def placements(new: Names, voters: Catalogue, seed: int) -> pd.DataFrame:
+    """The vote on each name, whether it is `to_fit` instead, and how many `kinds` those make."""
+    placed, rows = place(voters, new.corpus(seed)), new.distinct[2]
+    table = new.table.assign(to_fit=placed["novel"][rows], kinds=int(placed["novel_clusters"]))
+    fill(table, table.index, placed, rows)
     # Until they are known to found a category, these are names that fit nowhere.
     table["is_outlier"] |= table["to_fit"]
-    return Draft(table, int(placed["novel_clusters"]) or None)
+    return table
 
 
 def conclude(
-    draft: Draft, new: Names, known: Names, fitted: Arrays, first_id: int
+    draft: Names, known: pd.DataFrame, fitted: Arrays, first_id: int
 ) -> tuple[Names, dict[int, int]]:
     """The new names with their assignments, and the parent of each new category."""
     table = draft.table.copy()
     parents: dict[int, int] = {}
     if table["to_fit"].any():
-        rows = new.where(table["to_fit"]).distinct()[2]
+        rows = draft.where(table["to_fit"]).distinct[2]
         sizes = np.bincount(fitted["labels"][rows])
         founded = np.flatnonzero(sizes >= (MIN_NEW_CATEGORY if len(known) else 1))
         founded = founded[np.argsort(fitted["parents"][founded], kind="stable")]
@@ -94,16 +94,15 @@ def conclude(
         ids[founded] = first_id + np.arange(len(founded))
         parents = dict(zip(ids[founded].tolist(), fitted["parents"][founded].tolist(), strict=True))
         numbered = fitted | {"labels": ids[fitted["labels"]]}
-        for column in ("mac_cluster", "a2snmf_cluster"):
-            unused = int(known.table[column].max()) + 1 if len(known) else 1
+        for column in METHODS:
+            unused = int(known[column].max()) + 1 if len(known) else 1
             numbered[RESULTS[column]] = fitted[RESULTS[column]] + unused
         founders = numbered["labels"][rows] > 0
         index = table.index[table["to_fit"]][founders]
         fill(table, index, numbered, rows[founders])
         table.loc[index, "source"] = "clustered"
-    follow(table, known.table)
-    assigned = new.table.drop(columns=list(ASSIGNMENT), errors="ignore")
-    return replace(new, table=assigned.join(table[list(ASSIGNMENT)])), parents
+    follow(table, known)
+    return replace(draft, table=table), parents
 
 
 def fill(table: pd.DataFrame, index: pd.Index, results: Arrays, rows: np.ndarray) -> None:

@@ -8,9 +8,10 @@ import pandas as pd
 
 from clustering.auto import Arrays
 from shelfsort.categories.members import Names
-from shelfsort.categories.night import RESULTS, fill, follow
+from shelfsort.categories.night import METHODS, RESULTS, fill, follow
 
 EVENT_COLUMNS = ["event", "category_id", "other_category_id"]
+SETTLED_SHARE = 0.9
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,14 @@ def surviving_ids(old: np.ndarray, found: np.ndarray) -> dict[int, int]:
     """A category survives as the cluster that holds most of it and is mostly made of it."""
     went_to, came_from = _majorities(old, found), _majorities(found, old)
     return {cluster: id_ for cluster, id_ in came_from.items() if went_to.get(id_) == cluster}
+
+
+def unsettled(known: Names, texts: pd.Series, labels: np.ndarray) -> Names:
+    """The names of the sample `texts`, and all those of categories that its `labels` break up."""
+    rows, old = pd.Index(texts).get_indexer(known.table["cleaned"]), known.table["category_id"]
+    shares = pd.Series(labels[rows[rows >= 0]]).groupby(old[rows >= 0].to_numpy())
+    largest = shares.value_counts(normalize=True).groupby(level=0).max()
+    return known.where((rows >= 0) | old.isin(largest.index[largest < SETTLED_SHARE]))
 
 
 def carry_over(
@@ -51,10 +60,11 @@ def carry_over(
     fill(table, table.index[moving], fitted | {"labels": numbered}, rows[moving])
     table.loc[moving, "source"] = "clustered"
 
-    # Names that came while the refit waited go where most of their category went.
+    # Names outside the sample, or that came while the refit waited, go with most of their category.
     late = is_free & ~is_fitted & table["follows"].isna().to_numpy()
-    went = table["category_id"][moving].groupby(old[moving]).agg(lambda ids: ids.mode()[0])
-    table.loc[late, "category_id"] = before["category_id"][late].map(lambda id_: went.get(id_, id_))
+    for column in ("category_id", *METHODS):
+        went = table[column][moving].groupby(old[moving]).agg(lambda ids: ids.mode()[0])
+        table.loc[late, column] = before["category_id"][late].map(went).fillna(before[column][late])
     followers = table[is_free & table["follows"].notna()].copy()
     follow(followers, table.drop(followers.index))
     table.loc[followers.index, list(RESULTS)] = followers[list(RESULTS)]

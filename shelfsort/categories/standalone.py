@@ -12,6 +12,7 @@ import pyarrow as pa
 from clustering.a2snmf import A2SNMF
 from clustering.auto import AutoClustering
 from clustering.auto.estimator import distinct_texts, per_text
+from clustering.auto.sampling import SAMPLE_SIZE
 from clustering.encoders import DEFAULT_MODEL
 from clustering.mac import MAC
 from shelfsort.categories.labels import describe
@@ -27,6 +28,7 @@ class Choice:
     affinity: str | None = None
     word_vectors: Path | None = None
     seed: int = 0
+    sample_size: int = SAMPLE_SIZE
 
 
 def categorise(
@@ -76,5 +78,7 @@ def _fit(names: list[str], choice: Choice, hints: dict[str, Any], progress: Any)
             word_vectors=choice.word_vectors,
             random_state=choice.seed,
         ).fit(names)
-    model = AutoClustering(choice.n_clusters, choice.granularity, encoder, choice.seed)
+    model = AutoClustering(
+        choice.n_clusters, choice.granularity, encoder, choice.seed, choice.sample_size
+    )
     return model.fit(names, **hints, progress=progress)

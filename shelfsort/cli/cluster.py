@@ -65,6 +65,7 @@ def cluster(
         affinity=affinity and affinity.value,
         word_vectors=word_vectors,
         seed=settings.seed if seed is None else seed,
+        sample_size=settings.sample_size,
     )
     with console.progress("clustering", 1) as advance:
         found = categorise(

@@ -5,12 +5,13 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from clustering.auto import KINDS
 from clustering.encoders import DEFAULT_MODEL, OFFLINE, Encoder, open_encoder
 from clustering.text import CLEANING_VERSION, clean
 from shelfsort.categories.members import ASSIGNMENT, Names
-from shelfsort.categories.night import leaders
+from shelfsort.categories.night import METHODS, leaders
 from shelfsort.errors import ShelfsortError
 from shelfsort.stages.run import Run
 from shelfsort.store import blobs
@@ -18,6 +19,11 @@ from shelfsort.store import blobs
 # Each chunk is committed, so that a retry goes on from where the last try ended.
 CHUNK_NAMES = 20_000
 OFFLINE_KEY = "encoder/offline"
+KNOWN = pa.schema(
+    dict.fromkeys(["name", "cleaned", "source", "brand", "retailer_category"], pa.string())
+    | dict.fromkeys(["name_id", "category_id", "follows", *METHODS], pa.int64())
+    | {"confidence": pa.float32(), "is_outlier": pa.bool_()}
+)
 
 
 _pretrained = lru_cache(maxsize=1)(open_encoder)
@@ -54,8 +60,9 @@ class NameLoader:
 
     def known(self) -> Names:
         """Every name that has a category."""
+        version = self.version
         with self.run.database.transaction() as tx:
-            table = tx.frame("categorised_names")
+            table = tx.table("categorised_names", KNOWN, encoder=version).to_pandas()
         table = table.astype(ASSIGNMENT).set_index("name_id")
         # A leader that came only with a withdrawn feed is gone.
         follows = table["follows"].where(table["follows"].isin(table.index))
@@ -63,35 +70,48 @@ class NameLoader:
         return self.load(table)
 
     def load(self, table: pd.DataFrame) -> Names:
-        """`table` has a `name` column and is indexed by name id."""
-        cleaned: list[str] = []
-        vectors = np.empty((len(table), _kinds(self.encoder.encode).shape[1]), np.float16)
-        with self.run.progress("encoding names", len(table)) as advance:
-            for start in range(0, len(table), CHUNK_NAMES):
-                names = table["name"].iloc[start : start + CHUNK_NAMES]
-                with self.run.database.transaction() as tx:
-                    rows = tx.rows("name_features", encoder=self.version, ids=names.index.tolist())
-                found = {name_id: (text, vector) for name_id, text, vector in rows}
-                advance(len(found))
-                if len(found) < len(names):
-                    found |= self._encode(names[~names.index.isin(found)], advance)
-                texts, packed = zip(*(found[name_id] for name_id in names.index), strict=True)
-                cleaned += texts
-                flat = np.frombuffer(b"".join(packed), "<f2")
-                vectors[start : start + len(names)] = flat.reshape(len(names), -1)
-        return Names(
-            table.assign(cleaned=pd.array(cleaned, "str")), vectors, _kinds(self.encoder.encode)
-        )
+        """`table` has a `name` column and is indexed by name id.
 
-    def _encode(self, names: pd.Series, advance: Callable[[int], None]) -> dict:
-        cleaned = names.map(clean)
-        rows, texts = pd.factorize(cleaned)
+        A name that comes with its `cleaned` text is taken to be encoded.
+        """
+        table = table.assign(cleaned=table.get("cleaned")).astype({"cleaned": "str"})
+        unknown = table["name"][table["cleaned"].isna()]
+        with self.run.progress("encoding names", len(unknown)) as advance:
+            starts = range(0, len(unknown), CHUNK_NAMES)
+            parts = [self._texts(unknown.iloc[at : at + CHUNK_NAMES], advance) for at in starts]
+        if parts:
+            table["cleaned"] = table["cleaned"].fillna(pd.concat(parts))
+        return Names(table, self._vectors, _kinds(self.encoder.encode))
+
+    def _texts(self, names: pd.Series, advance: Callable[[int], None]) -> pd.Series:
+        """The names' cleaned texts. Any name that has no stored vector gets one."""
+        version = self.version
+        with self.run.database.transaction() as tx:
+            rows = tx.rows("cleaned_names", encoder=version, ids=names.index.tolist())
+        found = pd.Series({name_id: text for name_id, text in rows}, dtype="str")  # noqa: C416
+        advance(len(found))
+        if len(found) == len(names):
+            return found
+        cleaned = names[~names.index.isin(found.index)].map(clean).astype("str")
+        places, texts = pd.factorize(cleaned)
         vectors = self.encoder.encode([text or "?" for text in texts], advance).astype("<f2")
-        advance(len(names) - len(texts))
-        packed = [vectors[row].tobytes() for row in rows]
-        features = pd.DataFrame({"name_id": names.index, "cleaned": cleaned.array})
+        advance(len(cleaned) - len(texts))
+        features = pd.DataFrame({"name_id": cleaned.index, "cleaned": cleaned.array})
+        features["vector"] = [f"\\x{vectors[place].tobytes().hex()}" for place in places]
         with self.run.database.transaction() as tx:
             tx.run("create_staged_features")
-            tx.copy("staged_feature", features.assign(vector=[f"\\x{v.hex()}" for v in packed]))
-            tx.run("add_name_features", encoder=self.version)
-        return dict(zip(names.index, zip(cleaned, packed, strict=True), strict=True))
+            tx.copy("staged_feature", features)
+            tx.run("add_name_features", encoder=version)
+        return pd.concat([found, cleaned])
+
+    def _vectors(self, ids: pd.Index) -> np.ndarray:
+        version = self.version
+        vectors = np.empty((len(ids), _kinds(self.encoder.encode).shape[1]), np.float16)
+        with self.run.database.transaction() as tx:
+            for start in range(0, len(ids), CHUNK_NAMES):
+                chunk = ids[start : start + CHUNK_NAMES].tolist()
+                flat = np.frombuffer(tx.value("name_vectors", encoder=version, ids=chunk), "<f2")
+                if flat.size != len(chunk) * vectors.shape[1]:
+                    raise ShelfsortError("The encoder was changed during the run; run it again.")
+                vectors[start : start + len(chunk)] = flat.reshape(len(chunk), -1)
+        return vectors

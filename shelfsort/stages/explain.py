@@ -54,7 +54,7 @@ def explain(run: Run, text: str) -> Explanation:
         others = known.where(is_other)
         query = known.where(table.index == name_id).corpus(run.settings.seed)
         near = neighbours_of(others.catalogue(weight), query, NEIGHBOURS)
-        shown = table[is_other].iloc[others.distinct()[1]]
+        shown = table[is_other].iloc[others.distinct[1]]
         for view, key in (("meaning", "semantic"), ("spelling", "lexical")):
             found = zip(near[key][0], near[f"{key}_similarity"][0].tolist(), strict=True)
             neighbours[view] = [

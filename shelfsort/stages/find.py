@@ -16,6 +16,9 @@ from shelfsort.stages.locations import expand, feed_files, locate, relative, sta
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store import blobs
 
+# Reading this many bytes takes about as long as encoding a name.
+BYTES_PER_NAME = 1000
+
 log = logging.getLogger(__name__)
 
 
@@ -41,10 +44,25 @@ def find_feeds(run: Run, locations: Sequence[str] = ()) -> Counts:
         in_inbox = str(full).startswith(str(inbox).rstrip("/") + "/")
         origin = relative(full, inbox) if in_inbox else str(path)
         rows.append((str(full), origin, in_inbox, bool(locations)))
+    found = pd.DataFrame(rows, columns=["location", "origin", "in_inbox", "is_named"])
+    found["shard"] = _shards(ready, BYTES_PER_NAME * run.settings.shard_size)
     with run.database.transaction() as tx:
-        found = pd.DataFrame(rows, columns=["location", "origin", "in_inbox", "is_named"])
+        tx.run("delete_blobs", prefix=run.key("reading/"))
         blobs.save_frame(tx, run.key("files"), found)
-    return {"files": len(ready), "still_being_written": len(paths) - len(ready)}
+    waiting = len(paths) - len(ready)
+    return {"files": len(ready), "still_being_written": waiting, "shards": found["shard"].nunique()}
+
+
+def _shards(paths: list[Any], most_bytes: int) -> list[int]:
+    """Each file's shard. A task costs seconds, so small files share one."""
+    shards, shard, held = [], 0, 0
+    for path in paths:
+        if held >= most_bytes:
+            shard, held = shard + 1, 0
+        shards.append(shard)
+        with suppress(OSError):  # Reading the file will report it.
+            held += stamp(path)[0]
+    return shards
 
 
 def _finished(paths: list[Any], settle_seconds: float) -> list[Any]:

@@ -38,30 +38,51 @@ class Source:
     flags: Mapping[str, Any]
     replay_of: int | None = None
 
+    @property
+    def name(self) -> str:
+        return self.location.rsplit("/", 1)[-1]
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What came of reading a file. Its bytes and rows wait under the run's keys."""
+
+    stamp: tuple[int, float]
+    fingerprint: str = ""
+    rows: int = 0
+    notes: Sequence[str] = ()
+    problem: str | None = None
+
+
+@stage
+def read_files(run: Run, flags: Mapping[str, Any], *, shard: int) -> Counts:
+    """Do one shard of the reading ahead of `ingest`, on any worker."""
+    found = run.load_frame("files")
+    for file in found[found["shard"] == shard].itertuples():
+        _reading(run, file, flags)
+    return {}
+
 
 @stage
 def ingest(run: Run, flags: Mapping[str, Any]) -> Counts:
     """Files that the user named load together or not at all. In the inbox, each stands alone."""
     counts = Counter({"files": 0, "rows": 0, "already_loaded": 0, "unreadable": 0})
+    found = run.load_frame("files")
+    readings = [_reading(run, file, flags) for file in found.itertuples()]
     with _notes_on_success() as notes, run.database.transaction() as tx:
         tx.lock("ingest")
-        found = blobs.load_frame(tx, run.key("files"))
         if not found["is_named"].any():
             tx.run("forget_unreadable")
-        for location, origin, in_inbox, is_named in found.itertuples(index=False):
-            problem, stamped = None, (0, 0.0)
-            try:
-                with tx.savepoint():
-                    stamped = _stamp(location)
-                    source = Source(location, origin, in_inbox, stamped[1], flags)
-                    counts.update(_ingest_file(run, tx, source, notes))
-            except ShelfsortError as error:
-                if is_named:
-                    raise
-                problem = str(error)
+        for file, reading in zip(found.itertuples(), readings, strict=True):
+            if reading.problem:
                 counts["unreadable"] += 1
-            if in_inbox:
-                tx.run("note_inbox_entry", location=location, stamp=str(stamped), problem=problem)
+            else:
+                source = Source(file.location, file.origin, file.in_inbox, reading.stamp[1], flags)
+                counts.update(_add_file(run, tx, source, reading, _key(run, file.Index), notes))
+            if file.in_inbox:
+                entry = {"stamp": str(tuple(reading.stamp)), "problem": reading.problem}
+                tx.run("note_inbox_entry", location=file.location, **entry)
+        tx.run("delete_blobs", prefix=run.key("reading/"))
     return dict(counts)
 
 
@@ -83,12 +104,21 @@ def replay(run: Run, names: Sequence[str], flags: Mapping[str, Any]) -> Counts:
                     f"{min(places)}."
                 )
         for file in stored:
+            if not file.is_kept:
+                if names:
+                    raise ShelfsortError(
+                        f"{file.name} is older than keep_files_days, so its bytes are no longer "
+                        "stored; load your own copy with `shelfsort run`."
+                    )
+                notes["Left as it is, being older than keep_files_days."].append(file.origin)
+                continue
             columns = {"columns": file.flags.get("columns", {}) | flags.get("columns", {})}
             merged = {**file.flags, **flags, **columns}
             source = Source(
                 file.location, file.origin, file.in_inbox, file.modified, merged, file.original_id
             )
-            counts.update(_ingest_file(run, tx, source, notes))
+            reading = _read(run, tx, source, (0, file.modified), key := _key(run, 0))
+            counts.update(_add_file(run, tx, source, reading, key, notes))
     return dict(counts)
 
 
@@ -107,9 +137,35 @@ def _stamp(location: str) -> tuple[int, float]:
         raise ShelfsortError(f"Cannot read {location} ({error.strerror}); check it.") from error
 
 
-def _ingest_file(run: Run, tx: Transaction, source: Source, notes: Notes) -> Counts:
+def _key(run: Run, number: int) -> str:
+    return run.key(f"reading/{number}")
+
+
+def _reading(run: Run, file: Any, flags: Mapping[str, Any]) -> Reading:
+    """Read the file, unless this run has."""
+    key = _key(run, file.Index)
+    with run.database.transaction() as tx:
+        if blobs.exists(tx, key):
+            return Reading(**blobs.load_json(tx, key))
+        stamped = (0, 0.0)
+        try:
+            with tx.savepoint():
+                stamped = _stamp(file.location)
+                source = Source(file.location, file.origin, file.in_inbox, stamped[1], flags)
+                reading = _read(run, tx, source, stamped, key)
+        except ShelfsortError as error:
+            if file.is_named:
+                raise
+            reading = Reading(stamped, problem=str(error))
+        blobs.save_json(tx, key, asdict(reading))
+    return reading
+
+
+def _read(
+    run: Run, tx: Transaction, source: Source, stamped: tuple[int, float], key: str
+) -> Reading:
     with TemporaryDirectory() as folder:
-        copy = Path(folder) / source.location.rsplit("/", 1)[-1]
+        copy = Path(folder) / source.name
         if source.replay_of:
             blobs.restore_file(tx, f"file/{source.replay_of}/bytes", copy)
         else:
@@ -117,14 +173,11 @@ def _ingest_file(run: Run, tx: Transaction, source: Source, notes: Notes) -> Cou
         os.utime(copy, (source.modified, source.modified))
         options = run.settings.read_options(source.flags)
         feed = open_feed(copy, options, source.origin, in_inbox=source.in_inbox)
-        record = asdict(source) | {"flags": json.dumps(source.flags), "name": copy.name}
         fingerprint = _fingerprint(copy, feed, source.flags)
-        file_id = tx.value("add_file", run_id=run.run_id, fingerprint=fingerprint, **record)
-        if file_id is None:
-            notes["Loaded already."].append(source.origin)
-            return {"already_loaded": 1}
         if not source.replay_of:
-            blobs.save_file(tx, f"file/{file_id}/bytes", copy)
+            if tx.value("is_loaded", fingerprint=fingerprint, location=source.location):
+                return Reading(stamped, fingerprint)
+            blobs.save_file(tx, f"{key}/bytes", copy)
         rows = 0
 
         def counted() -> Iterator[pa.Table]:
@@ -135,12 +188,26 @@ def _ingest_file(run: Run, tx: Transaction, source: Source, notes: Notes) -> Cou
                     advance(len(batch))
                     yield batch
 
-        blobs.save_tables(tx, f"file/{file_id}/rows", counted())
+        blobs.save_tables(tx, f"{key}/rows", counted())
         if not rows:
             raise ShelfsortError(f"{source.origin} has no rows; check what the scraper wrote.")
-        for note in feed.notes:
-            notes[note].append(source.origin)
-        return {"files": 1, "rows": rows}
+        return Reading(stamped, fingerprint, rows, feed.notes)
+
+
+def _add_file(
+    run: Run, tx: Transaction, source: Source, reading: Reading, key: str, notes: Notes
+) -> Counts:
+    same = {"fingerprint": reading.fingerprint, "location": source.location}
+    if not reading.rows or (not source.replay_of and tx.value("is_loaded", **same)):
+        notes["Loaded already."].append(source.origin)
+        return {"already_loaded": 1}
+    record = asdict(source) | same | {"flags": json.dumps(source.flags), "name": source.name}
+    file_id = tx.value("add_file", run_id=run.run_id, **record)
+    for part in ("bytes", "rows"):
+        tx.run("rename_blob", old=f"{key}/{part}", new=f"file/{file_id}/{part}")
+    for note in reading.notes:
+        notes[note].append(source.origin)
+    return {"files": 1, "rows": reading.rows}
 
 
 def _snapshot(source: Source, copy: Path) -> None:

@@ -13,6 +13,7 @@ from shelfsort.store import blobs
 
 if TYPE_CHECKING:
     from clustering.auto import Corpus
+    from shelfsort.categories.members import Names
 
 MAC_STEPS = ("features", "subspaces", "dissimilarities", "mac")
 A2SNMF_STEPS = ("features", "affinities", "a2snmf")
@@ -65,9 +66,11 @@ def combine(run: Run) -> dict[str, Any]:
     return _step(run, *MAC_STEPS, *A2SNMF_STEPS[1:], "combine")
 
 
-def combined(run: Run) -> dict[str, Any]:
-    """What `combine` gave earlier."""
-    return _results(run, ("mac", "a2snmf", "combine"))
+def spread(run: Run, fitted: dict[str, Any], names: "Names") -> dict[str, Any]:
+    """Results for all these names, of which the corpus may be only a sample."""
+    texts = run.load_frame("corpus")["texts"].tolist()
+    with run.progress("placing the other names", len(names.distinct[0]) - len(texts)) as advance:
+        return names.spread(fitted, texts, run.settings.seed, advance)
 
 
 def agreement(fitted: dict[str, Any]) -> Counts:

@@ -77,6 +77,6 @@ def _release(run: Run, tx: Transaction, reason: str, with_proposal: bool) -> Cou
         if with_suggestions:
             counts |= write_suggestions(run, tx, release)
         finish_release(tx, release)
-    tx.run("prune_results")
+    tx.run("prune", file_days=run.settings.keep_files_days)
     tx.run("finish_run", run_id=run.run_id, status="succeeded", error=None)
     return counts

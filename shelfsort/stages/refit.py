@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from clustering.auto import Arrays
 from shelfsort.categories.naming import describe_categories
-from shelfsort.categories.refit import Refit, carry_over
+from shelfsort.categories.night import RESULTS
+from shelfsort.categories.refit import Refit, carry_over, unsettled
 from shelfsort.errors import ShelfsortError
 from shelfsort.stages import cluster, methods
 from shelfsort.stages.encoding import OFFLINE_KEY, NameLoader
@@ -29,8 +29,9 @@ def refit_features(run: Run, fresh: bool = False, preview: bool = False) -> Coun
         if fresh and not preview:
             tx.run("delete_blob", key=OFFLINE_KEY)
     known = NameLoader(run).known()
-    leaders = known.where(known.table["follows"].isna())
-    previous = leaders.table["category_id"].to_numpy(np.int64)[leaders.distinct()[1]]
+    leaders = known.where(known.table["follows"].isna()).sample(run.settings.sample_size)
+    run.save_frames(known=known.table[known.table["follows"].isna()])
+    previous = leaders.table["category_id"].to_numpy(np.int64)[leaders.distinct[1]]
     corpus = leaders.corpus(run.settings.seed)
     methods.save_corpus(
         run,
@@ -47,7 +48,14 @@ def refit_features(run: Run, fresh: bool = False, preview: bool = False) -> Coun
 def compare(run: Run) -> Counts:
     """Propose the new categories, and say what publishing them would change."""
     fitted = methods.combine(run)
-    return _propose(run, fitted) | methods.agreement(fitted)
+    texts = run.load_frame("corpus")["texts"]
+    names = unsettled(NameLoader(run).load(run.load_frame("known")), texts, fitted["labels"])
+    results = methods.spread(run, fitted, names)
+    kept = {key: results[key] for key in (*RESULTS.values(), "parents", "lexical_weight")}
+    with run.database.transaction() as tx:
+        blobs.save_arrays(tx, run.key("results"), kept)
+        blobs.save_frame(tx, run.key("texts"), pd.DataFrame({"texts": names.distinct[0]}))
+    return _propose(run) | methods.agreement(fitted)
 
 
 def needs_approval(run: Run, comparison: Counts) -> bool:
@@ -84,7 +92,7 @@ def publish_refit(run: Run, approved_by: str | None = None) -> Counts:
                 tx.run("finish_run", run_id=run.run_id, status="succeeded", error=None)
                 tx.run("lapse_waiting_runs", kind="refit")
                 return {"release": release} | counts
-        _propose(run, methods.combined(run))
+        _propose(run)
 
 
 def close(run: Run) -> None:
@@ -95,19 +103,21 @@ def close(run: Run) -> None:
         run.finish("not published")
 
 
-def _propose(run: Run, fitted: Arrays) -> Counts:
+def _propose(run: Run) -> Counts:
     with run.database.transaction() as tx:
         # Read first: if anything changes after this, the publisher will see that it has.
         model = tx.rows("live_model")[0]
         live = tx.frame("live_categories").set_index("category_id")
         products = dict(tuple(row) for row in tx.rows("products_by_name"))
-        texts = blobs.load_frame(tx, run.key("corpus"))["texts"].tolist()
+        texts = blobs.load_frame(tx, run.key("texts"))["texts"].tolist()
+        fitted = blobs.load_arrays(tx, run.key("results"))
     loader = NameLoader(run)
     known = loader.known()
     named = live.index[live["is_named"]]
     refit = carry_over(known, texts, fitted, named, model.next_category_id)
+    labels, size = live["label"].to_dict(), run.settings.sample_size
     described = describe_categories(
-        [refit.names], refit.parents, loader.encoder.encode, live["label"].to_dict()
+        [refit.names], size, refit.parents, loader.encoder.encode, labels
     )
     described["is_named"] = described["category_id"].isin(named)
     cluster.propose(run, refit.names, described, loader.version, float(fitted["lexical_weight"]))
@@ -122,7 +132,7 @@ def _propose(run: Run, fitted: Arrays) -> Counts:
             "products": known.table.index.map(lambda name_id: products.get(name_id, 0)),
         }
     )
-    labels = live["label"].to_dict() | described.set_index("category_id")["label"].to_dict()
+    labels |= described.set_index("category_id")["label"].to_dict()
     return _comparison(moves, refit, labels)
 
 

@@ -7,11 +7,14 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from functools import wraps
-from typing import Any, Concatenate, ParamSpec
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
 
 from shelfsort.errors import ShelfsortError
 from shelfsort.settings import Settings
 from shelfsort.store.database import Database
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Counts = dict[str, Any]
 # Called with a description and a total, if known; yields a function that takes each amount done.
@@ -67,6 +70,19 @@ class Run:
         """Where this run keeps a result for its later stages."""
         return f"run/{self.run_id}/{name}"
 
+    def save_frames(self, **frames: "pd.DataFrame") -> None:
+        from shelfsort.store import blobs
+
+        with self.database.transaction() as tx:
+            for name, frame in frames.items():
+                blobs.save_frame(tx, self.key(name), frame)
+
+    def load_frame(self, name: str) -> "pd.DataFrame":
+        from shelfsort.store import blobs
+
+        with self.database.transaction() as tx:
+            return blobs.load_frame(tx, self.key(name))
+
     def finish(self, status: str = "succeeded", error: str | None = None) -> None:
         with self.database.transaction() as tx:
             tx.run("finish_run", run_id=self.run_id, status=status, error=error)
@@ -90,7 +106,7 @@ def public_message(error: BaseException) -> str:
 
 
 def stage(work: Callable[Concatenate[Run, P], Counts]) -> Callable[Concatenate[Run, P], Counts]:
-    """Time a stage, and store and log its counts."""
+    """Time a stage, and store and log its counts. The times of a stage's shards add up."""
 
     @wraps(work)
     def timed(run: Run, /, *args: P.args, **kwargs: P.kwargs) -> Counts:
@@ -100,11 +116,11 @@ def stage(work: Callable[Concatenate[Run, P], Counts]) -> Callable[Concatenate[R
         seconds = round(time.perf_counter() - started, 2)
         with run.database.transaction() as tx:
             record = {"stage": name, "seconds": seconds, "counts": json.dumps(counts)}
-            tx.run("record_stage", run_id=run.run_id, **record)
+            tx.run("record_stage", run_id=run.run_id, is_shard="shard" in kwargs, **record)
         said = [
             f"{key.replace('_', ' ')} {value:,}"
             for key, value in counts.items()
-            if isinstance(value, int | float) and value
+            if isinstance(value, int | float) and value and key != "shards"
         ]
         if said:
             line = f"{name.replace('_', ' ')}: {', '.join(said)} ({seconds:.1f} s)"

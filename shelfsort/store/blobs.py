@@ -1,6 +1,7 @@
 """Files, tables and arrays kept in the database under a key. Never pickles."""
 
 import io
+import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
@@ -28,6 +29,14 @@ def save_file(tx: Transaction, key: str, path: Path) -> None:
 def restore_file(tx: Transaction, key: str, path: Path) -> None:
     with path.open("wb") as target:
         target.writelines(map(zlib.decompress, _load(tx, key)))
+
+
+def save_json(tx: Transaction, key: str, value: Any) -> None:
+    _save(tx, key, [json.dumps(value).encode()])
+
+
+def load_json(tx: Transaction, key: str) -> Any:
+    return json.loads(next(_load(tx, key)))
 
 
 def save_tables(tx: Transaction, key: str, tables: Iterable[pa.Table]) -> None:

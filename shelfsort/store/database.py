@@ -15,7 +15,7 @@ from psycopg2 import sql
 from sqlalchemy import URL, Connection, NullPool, Row, TextClause, create_engine, make_url, text
 from sqlalchemy.exc import ArgumentError, DBAPIError
 
-from shelfsort.errors import ShelfsortError
+from shelfsort.errors import DatabaseError, ShelfsortError
 from shelfsort.settings import Settings
 from shelfsort.store.embedded import EmbeddedServer
 
@@ -140,7 +140,7 @@ class Database:
         try:
             connection = self._engine.connect()
         except DBAPIError as error:
-            raise ShelfsortError(
+            raise DatabaseError(
                 f"Cannot reach the database ({first_line(error)}); check that it is running and "
                 "that SHELFSORT_DATABASE_URL is right."
             ) from None
@@ -150,7 +150,7 @@ class Database:
         except (DBAPIError, psycopg2.Error) as error:
             if not isinstance(getattr(error, "orig", error), psycopg2.OperationalError):
                 raise
-            raise ShelfsortError(
+            raise DatabaseError(
                 f"The database stopped the work ({first_line(error)}); the last release is still "
                 "live, so mend that and run again."
             ) from error

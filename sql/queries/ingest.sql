@@ -8,17 +8,19 @@ DELETE FROM inbox_entry WHERE problem IS NOT NULL;
 INSERT INTO inbox_entry (location, stamp, problem) VALUES (:location, :stamp, :problem)
 ON CONFLICT (location) DO UPDATE SET stamp = excluded.stamp, problem = excluded.problem;
 
--- name: add_file
-INSERT INTO file (run_id, fingerprint, location, name, origin, in_inbox, modified, flags, replay_of)
-SELECT :run_id, :fingerprint, :location, :name, :origin, :in_inbox, :modified, :flags, :replay_of
+-- name: is_loaded
 -- A file that has been put back as it once was has changed again.
-WHERE :replay_of IS NOT NULL OR NOT EXISTS (
+SELECT EXISTS (
     SELECT FROM file same
     WHERE fingerprint = :fingerprint AND replay_of IS NULL AND NOT EXISTS (
         SELECT FROM file
         WHERE location = :location AND replay_of IS NULL AND file_id > same.file_id
     )
-)
+);
+
+-- name: add_file
+INSERT INTO file (run_id, fingerprint, location, name, origin, in_inbox, modified, flags, replay_of)
+VALUES (:run_id, :fingerprint, :location, :name, :origin, :in_inbox, :modified, :flags, :replay_of)
 RETURNING file_id;
 
 -- name: files_to_replay
@@ -31,7 +33,8 @@ WITH reading AS (
     WHERE status NOT IN ('superseded', 'discarded')
     GROUP BY original_id
 )
-SELECT DISTINCT ON (original_id) reading.*
+SELECT DISTINCT ON (original_id)
+    reading.*, EXISTS (SELECT FROM blob WHERE key = 'file/' || original_id || '/bytes') AS is_kept
 FROM reading
 JOIN current USING (original_id)
 WHERE CASE

@@ -37,6 +37,12 @@ SELECT count(*) FROM blob WHERE key = :key;
 -- name: delete_blob
 DELETE FROM blob WHERE key = :key;
 
+-- name: delete_blobs
+DELETE FROM blob WHERE starts_with(key, :prefix);
+
+-- name: rename_blob
+UPDATE blob SET key = :new WHERE key = :old;
+
 -- name: analyse_grown
 -- Plans for the next stages need statistics, and autovacuum would bring them too late. A table
 -- that has grown by less than a fifth since they were taken keeps them.

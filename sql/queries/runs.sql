@@ -18,11 +18,13 @@ DELETE FROM run WHERE run_id = :run_id AND NOT EXISTS (SELECT FROM file WHERE ru
 -- name: record_stage
 INSERT INTO run_stage (run_id, stage, seconds, counts) VALUES (:run_id, :stage, :seconds, :counts)
 ON CONFLICT (run_id, stage) DO UPDATE
-SET seconds = excluded.seconds, counts = excluded.counts, finished_at = excluded.finished_at;
+SET seconds = excluded.seconds + CASE WHEN :is_shard THEN run_stage.seconds ELSE 0 END,
+    counts = excluded.counts, finished_at = excluded.finished_at;
 
--- name: prune_results
--- Kept for a week, so that a task of a recent run can be cleared and run again.
+-- name: prune
+-- Results are kept for a week, so that a task of a recent run can be cleared and run again.
 DELETE FROM blob WHERE key LIKE 'run/%' AND stored_at < now() - interval '7 days';
+DELETE FROM blob WHERE key LIKE 'file/%/bytes' AND stored_at < now() - make_interval(days => :file_days);
 
 -- name: new_release
 INSERT INTO release (release_id, run_id, reason)

@@ -8,9 +8,14 @@ from tests.airflow.conftest import wait_for
 from tests.office import assert_refused, command
 
 EDGES = {
-    "find_feeds": {"ingest"},
+    "find_feeds": {"read_files"},
+    "read_files": {"ingest"},
     "ingest": {"validate"},
-    "validate": {"features", "report_feeds"},
+    "validate": {"find_new_names", "report_feeds"},
+    "find_new_names": {"encode"},
+    "encode": {"match_names"},
+    "match_names": {"place"},
+    "place": {"features"},
     "features": {"rref_subspaces", "affinities"},
     "rref_subspaces": {"principal_angles"},
     "principal_angles": {"mac"},

@@ -12,6 +12,7 @@ from sklearn.metrics import adjusted_rand_score, homogeneity_score
 from clustering import auto
 from clustering.auto import KINDS, AutoClustering, Catalogue, Corpus, place, run_steps
 from clustering.auto import partition as cutting
+from clustering.auto.sampling import sample
 from clustering.encoders import open_encoder
 
 # Model-written. Every brand sells every kind.
@@ -233,3 +234,18 @@ def test_tiny_inputs_make_one_category(names):
 def test_bad_input_is_refused(settings, names, message):
     with pytest.raises(ValueError, match=message):
         AutoClustering(**settings).fit(names)
+
+
+def test_a_sample_votes_on_the_other_names():
+    model = AutoClustering(n_clusters=len(SHELVES), random_state=0, sample_size=80).fit(TEXTS)
+    assert adjusted_rand_score(TRUTH, model.labels_) > 0.95
+    assert np.array_equal(model.predict(TEXTS), model.labels_)
+
+
+@given(st.lists(st.integers(0, 5), min_size=1, max_size=len(TEXTS)), st.integers(6, 50))
+def test_a_sample_has_its_size_and_every_group(groups, size):
+    texts, groups = TEXTS[: len(groups)], np.array(groups)
+    chosen = sample(texts, size, groups)
+    assert chosen.sum() == min(size, len(texts))
+    assert set(groups[chosen]) == set(groups)
+    assert np.array_equal(sample(texts[::-1], size, groups[::-1]), chosen[::-1])
