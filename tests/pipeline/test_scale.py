@@ -73,7 +73,7 @@ def test_shards_of_files_keep_their_order(office):
 
 
 def test_old_files_and_results_are_pruned_and_observations_are_not(office):
-    office.load([("Green tea", "1.00"), ("Mint tea", "2.00"), ("Black tea", "lots")])
+    office.load([("Green tea", "1.00"), ("Mint tea", "2.00"), ("Black tea", "0")])
     office.sql("UPDATE shelfsort.blob SET stored_at = stored_at - interval '401 days'")
     office.load(["Green tea"], "2025-01-02")
     keys = office.column("SELECT key FROM shelfsort.blob")
