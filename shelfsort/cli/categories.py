@@ -10,46 +10,44 @@ from shelfsort.errors import ShelfsortError
 if TYPE_CHECKING:
     from shelfsort.stages.run import Run
 
-SOURCES = {
-    "clustered": "clustered by both methods",
-    "placed": "placed by its neighbours",
-    "renamed": "inherited from the product's earlier name, {follows}",
-    "same words": "the same words as {follows}",
-    "unusable": "it has no usable word",
-    "person": "placed by a person",
-}
-
 
 def explain(name: Annotated[str, typer.Argument(help="A name, or part of one.")]) -> None:
-    """Show why a name is in its category."""
-    from shelfsort.stages.explain import explain
+    """Show why a name is in its category, and who coded it."""
+    from shelfsort.stages.explain import explain, how
+    from shelfsort.stages.lookup import find_name
 
-    found = explain(session.reading_run(), name)
+    with session.database().transaction() as tx:
+        name_id, name = find_name(tx, name)
+        found = explain(tx, name_id)
     now = found.history[-1]
     place = (
         "no category" if now.category_id is None else f"{found.label} (category {now.category_id})"
     )
     doubt = ", doubtful" * now.is_outlier
     confidence = "" if now.confidence is None else f"; confidence {now.confidence:.2f}{doubt}"
-    print(console.printable(f"{found.name}\n{place}: {_how(now)}{confidence}"))
+    print(console.printable(f"{name}\n{place}: {how(now)}{confidence}"))
     _section(
-        ["telling word", "in the category", "elsewhere"],
-        [(word, f"{inside:.0%}", f"{outside:.1%}") for word, inside, outside in found.words],
+        ["telling word", "in the category", "in the catalogue"],
+        [(word, f"{inside:.0%}", f"{overall:.1%}") for word, inside, overall in found.words],
     )
     _section(
         ["method", "its cluster", "which is mostly in", "share"],
-        [(*vote, f"{share:.0%}") for *vote, share in found.votes],
+        [(x.method, x.cluster, x.label, f"{x.share:.0%}") for x in found.votes],
     )
     for view, neighbours in found.neighbours.items():
         _section(
             [f"nearest by {view}", "category", "similarity"],
-            [(*neighbour, f"{similarity:.2f}") for *neighbour, similarity in neighbours],
+            [(x.name, x.label, f"{similarity:.2f}") for x, similarity in neighbours],
         )
     _section(
         ["release", "on", "reason", "category", "how"],
+        [(x.from_release, x.published_at.date(), x.reason, x.label, how(x)) for x in found.history],
+    )
+    _section(
+        ["release", "until", "code", "title", "source", "by", "decision"],
         [
-            (x.from_release, x.published_at.date(), x.reason, x.label, _how(x))
-            for x in found.history
+            (x.from_release, x.to_release, x.answer, x.title, x.source, x.decided_by, x.decision_id)
+            for x in found.codes
         ],
     )
 
@@ -103,10 +101,6 @@ def _make_refit(run: "Run", fresh: bool, preview: bool) -> bool:
     print(f"\nNot published: {'this is a preview' if preview else limit}.")
     print("`shelfsort refit --approve` publishes it.")
     return False
-
-
-def _how(assignment: Any) -> str:
-    return SOURCES[assignment.source].format(follows=assignment.follows)
 
 
 def _section(header: list[str], rows: list[Any]) -> None:

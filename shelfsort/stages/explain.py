@@ -1,78 +1,111 @@
-"""Why a name is in its category."""
+"""Why a name is in its category, and who coded it. The work does not grow with the catalogue."""
 
-from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from itertools import combinations
 from math import log
 
-import pandas as pd
+import numpy as np
 
-from clustering.auto import neighbours_of
-from clustering.text import tokens
-from shelfsort.stages.encoding import NameLoader
-from shelfsort.stages.lookup import find_name
-from shelfsort.stages.run import Run
-from shelfsort.store.database import Row
+from shelfsort.store.database import Row, Transaction
 
 NEIGHBOURS = 5
 TELLING_WORDS = 5
+# Neighbours are sought among so many names of the category, and so many for each of three ways to
+# share rare words.
+SAMPLE = 80
+SHARING = 30
+RARE_WORDS = 5
+SOURCES = {
+    "clustered": "clustered by both methods",
+    "placed": "placed by its neighbours",
+    "renamed": "inherited from the product's earlier name, {follows}",
+    "same words": "the same words as {follows}",
+    "unusable": "it has no usable word",
+    "person": "placed by a person",
+}
 
 
 @dataclass(frozen=True)
 class Explanation:
-    name: str
-    label: str | None
     history: Sequence[Row]
     """Its assignments, oldest first."""
-    words: list[tuple[str, float, float]]
-    """A word, and the shares of the category's names and of all others that have it."""
-    votes: list[tuple[str, int, str, float]]
+    codes: Sequence[Row]
+    """What its products have been coded as, oldest first."""
+    label: str | None = None
+    words: list[tuple[str, float, float]] = field(default_factory=list)
+    """A word, and the shares of the category's names and of the catalogue that have it."""
+    votes: Sequence[Row] = ()
     """A method, its cluster, the category that most of the cluster is in, and that share."""
-    neighbours: dict[str, list[tuple[str, str, float]]]
-    """By view: a name, its category and its similarity."""
+    neighbours: dict[str, list[tuple[Row, float]]] = field(default_factory=dict)
+    """By view: a name with its category, and its similarity."""
 
 
-def explain(run: Run, text: str) -> Explanation:
-    with run.database.transaction() as tx:
-        name_id, name = find_name(tx, text)
-        history = tx.rows("name_history", name_id=name_id)
-        labels = tx.frame("live_categories").set_index("category_id")["label"]
-        weight = tx.rows("live_model")[0].lexical_weight
-    if history[-1].category_id is None:
-        return Explanation(name, None, history, [], [], {})
-    known = NameLoader(run).known()
-    table = known.table.assign(label=known.table["category_id"].map(labels))
-    own = table.loc[name_id]
-    votes = []
-    for method, column in (("MAC", "mac_cluster"), ("A²SNMF", "a2snmf_cluster")):
-        shares = table["label"][table[column] == own[column]].value_counts(normalize=True)
-        votes.append((method, int(own[column]), str(shares.index[0]), float(shares.iloc[0])))
-
-    neighbours = {}
-    is_other = (table["cleaned"] != own["cleaned"]).to_numpy()
-    if is_other.any():
-        others = known.where(is_other)
-        query = known.where(table.index == name_id).corpus(run.settings.seed)
-        near = neighbours_of(others.catalogue(weight), query, NEIGHBOURS)
-        shown = table[is_other].iloc[others.distinct[1]]
-        for view, key in (("meaning", "semantic"), ("spelling", "lexical")):
-            found = zip(near[key][0], near[f"{key}_similarity"][0].tolist(), strict=True)
-            neighbours[view] = [
-                (*shown.iloc[row][["name", "label"]], x) for row, x in found if x > 0
-            ]
-    return Explanation(name, own["label"], history, _telling_words(table, own), votes, neighbours)
+def explain(tx: Transaction, name_id: int) -> Explanation:
+    history = tx.rows("name_history", name_id=name_id)
+    codes = tx.rows("name_codes", name_id=name_id)
+    if not (found := tx.rows("name_to_explain", name_id=name_id)):
+        return Explanation(history, codes)
+    own = found[0]
+    counts = {
+        word: count
+        for word, count in tx.rows("word_counts", words=own.words.split())
+        if word in own.cleaned and not word.isdigit() and (word[1:] or not word.isascii())
+    }
+    rare = sorted((word for word in counts if counts[word] > 1), key=counts.__getitem__)
+    queries = [_any_of(rare[:most], size) for size, most in enumerate((1, 3, RARE_WORDS), 1)]
+    others = tx.rows(
+        "names_around",
+        category_id=own.category_id,
+        encoder=own.encoder,
+        queries=[query for query in queries if query],
+        sample=SAMPLE,
+        sharing=SHARING,
+    )
+    shares = {word: count / own.listings for word, count in counts.items()}
+    words = _telling_words(shares, [row.words for row in others if row.is_sampled])
+    votes = tx.rows("cluster_votes", mac=own.mac_cluster, a2snmf=own.a2snmf_cluster)
+    return Explanation(history, codes, own.label, words, votes, _neighbours(own, others))
 
 
-def _telling_words(table: pd.DataFrame, own: pd.Series) -> list[tuple[str, float, float]]:
-    """The name's words that are commoner inside its category than outside."""
-    is_member = table["category_id"] == own["category_id"]
-    shares = []
-    for word in set(tokens(own["cleaned"])):
-        likely = table["cleaned"].str.contains(word, regex=False)
-        pairs = zip(is_member[likely], table["cleaned"][likely], strict=True)
-        count = Counter(bool(inside) for inside, text in pairs if word in tokens(text))
-        inside, outside = count[True] / is_member.sum(), count[False] / max((~is_member).sum(), 1)
-        if inside > outside:
-            shares.append((word, float(inside), float(outside)))
-    shares.sort(key=lambda each: (-each[1] * log(each[1] / (each[2] + 1 / len(table))), each[0]))
-    return shares[:TELLING_WORDS]
+def how(assignment: Row) -> str:
+    return SOURCES[assignment.source].format(follows=assignment.follows)
+
+
+def _any_of(words: list[str], size: int) -> str:
+    """A text search for so many of the words together. They hold only letters and digits."""
+    return " | ".join(" & ".join(f"'{w}'" for w in some) for some in combinations(words, size))
+
+
+def _telling_words(shares: dict[str, float], members: list[str]) -> list[tuple[str, float, float]]:
+    """The name's words that are commoner in its category than in the catalogue."""
+    found = []
+    for word, overall in shares.items():
+        inside = sum(f" {word} " in words for words in members) / max(len(members), 1)
+        if inside > overall:
+            found.append((word, inside, overall))
+    found.sort(key=lambda each: (-each[1] * log(each[1] / each[2]), each[0]))
+    return found[:TELLING_WORDS]
+
+
+def _neighbours(own: Row, rows: Sequence[Row]) -> dict[str, list[tuple[Row, float]]]:
+    others = list({row.cleaned: row for row in rows if row.cleaned != own.cleaned}.values())
+    packed = b"".join(row.vector for row in (own, *others))
+    vectors = np.frombuffer(packed, "<f2").reshape(len(others) + 1, -1).astype(np.float32)
+    vectors /= np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-9)
+    ours, theirs = _trigrams(own.cleaned), (_trigrams(row.cleaned) for row in others)
+    views = {
+        "meaning": (vectors[1:] @ vectors[0]).tolist(),
+        "spelling": [2 * len(ours & each) / (len(ours) + len(each)) for each in theirs],
+    }
+    return {
+        view: sorted(
+            (pair for pair in zip(others, likeness, strict=True) if pair[1] > 0),
+            key=lambda pair: -pair[1],
+        )[:NEIGHBOURS]
+        for view, likeness in views.items()
+    }
+
+
+def _trigrams(text: str) -> set[tuple[str, str, str]]:
+    return set(zip(f" {text}", text, f"{text[1:]} ", strict=False))

@@ -55,3 +55,4 @@ def finish_release(tx: Transaction, release: int) -> None:
         tx.run("note_model_change", release=release)
         revise_codes(tx, release, about)
         tx.run("analyse_grown")
+        tx.run("summarise", release=release)

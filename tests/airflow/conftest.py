@@ -1,7 +1,10 @@
+import email.policy
 import json
 import os
 import shutil
 import socket
+import socketserver
+import threading
 import time
 from dataclasses import dataclass
 
@@ -13,11 +16,14 @@ from playwright.sync_api import sync_playwright
 from tests.conftest import administer
 from tests.office import Office, command
 
+pytest.register_assert_rewrite("tests.airflow.pages")
+
 
 @dataclass
 class Airflow:
     office: Office
     address: str
+    mail: list
 
     def password(self, user="admin"):
         return json.loads((self.office.home / "airflow/passwords.json").read_text())[user]
@@ -75,8 +81,30 @@ def free_port():
         return probe.getsockname()[1]
 
 
+class Postbox(socketserver.StreamRequestHandler):
+    """As much SMTP as it takes to receive a message."""
+
+    def handle(self):
+        self.wfile.write(b"220 ready\r\n")
+        for line in self.rfile:
+            if line.upper().startswith(b"DATA"):
+                self.wfile.write(b"354 go on\r\n")
+                message = b"".join(iter(self.rfile.readline, b".\r\n"))
+                self.server.mail.append(email.message_from_bytes(message, policy=email.policy.SMTP))
+            self.wfile.write(b"250 ok\r\n")
+
+
 @pytest.fixture(scope="module")
-def airflow(new_office, server):
+def postbox():
+    with socketserver.TCPServer(("127.0.0.1", 0), Postbox) as postbox:
+        postbox.mail = []
+        threading.Thread(target=postbox.serve_forever, daemon=True).start()
+        yield postbox
+        postbox.shutdown()
+
+
+@pytest.fixture(scope="module")
+def airflow(new_office, server, postbox):
     """Real services from `shelfsort up`, which find the database by an Airflow connection."""
     from shelfsort.demo.shops import write_feeds
 
@@ -88,26 +116,34 @@ def airflow(new_office, server):
             "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN",
             f"postgresql+psycopg2://shelfsort@/{metadata}?host={server.sockets}",
         )
+        office.configure('[notify]\nemail = ["prices@example.org"]')
+        patch.setenv(
+            "AIRFLOW_CONN_SMTP_DEFAULT",
+            f"smtp://127.0.0.1:{postbox.server_address[1]}"
+            "?disable_ssl=true&disable_tls=true&from_email=airflow%40example.org",
+        )
         port = free_port()
         try:
             with pytest.MonkeyPatch.context() as by_connection:
                 by_connection.delenv("SHELFSORT_DATABASE_URL")
                 by_connection.setenv("AIRFLOW_CONN_SHELFSORT", office.url)
                 assert f"http://127.0.0.1:{port}" in office("up", "--port", port).out
-            yield Airflow(office, f"http://127.0.0.1:{port}")
+            yield Airflow(office, f"http://127.0.0.1:{port}", postbox.mail)
         finally:
             command("down")
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def page(airflow):
-    """A browser that has logged in to Airflow."""
+    """A browser that has logged in to Airflow. It notes each address that it asks for."""
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs chromium on the PATH")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(base_url=airflow.address, viewport={"width": 2600, "height": 900})
         page.set_default_timeout(180_000)
+        page.addresses = []
+        page.context.on("request", lambda request: page.addresses.append(request.url))
         page.goto("/")
         page.fill("input[name=username]", "admin")
         page.fill("input[name=password]", airflow.password())

@@ -4,6 +4,7 @@ import stat
 
 import psutil
 
+from tests.airflow import pages
 from tests.airflow.conftest import wait_for
 from tests.office import assert_refused, command
 
@@ -123,6 +124,19 @@ def test_a_refit_waits_for_the_approval_operator(airflow):
     assert airflow.finished("refit", dag_run_id=run_id)["state"] == "success"
     reason = office.one("SELECT reason FROM pub.release WHERE release_id > %s", release)
     assert reason == "refit, approved by admin"
+
+
+def test_people_were_told_of_the_failure_and_of_the_held_feed(airflow):
+    failure, feeds = airflow.mail
+    assert failure["to"] == "prices@example.org"
+    assert failure["subject"] == "shelfsort_nightly: ingest failed"
+    assert "no name column" in failure.get_body().get_content()
+    assert "1 held" in feeds["subject"]
+    assert "Held: broken, 2024-12-01" in feeds.get_body().get_content()
+
+
+class TestPages(pages.Pages):
+    """They run here, since a second Airflow would take minutes."""
 
 
 def test_the_demo_refuses_a_home_with_real_feeds(airflow):

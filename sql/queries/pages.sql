@@ -1,0 +1,168 @@
+-- What every page needs, and the page on last night. sql/views/60_summaries.sql has the summaries.
+
+-- name: summarise
+SELECT summarise(:release);
+
+-- name: page_state
+-- The live release, the decision that led to this page, and the one that the person can undo.
+SELECT
+    (SELECT coalesce(max(release_id), 0) FROM release) AS release,
+    CAST(:done AS text) AS done,
+    made.summary AS made,
+    own.decision_id AS undoable, own.summary AS undoable_summary
+FROM (SELECT) one
+LEFT JOIN decision made
+    ON made.decision_id = CAST(substring(:done FROM '^[0-9]{1,9}$') AS integer)
+LEFT JOIN (
+    SELECT * FROM decision d
+    WHERE decided_by = :who AND undoes IS NULL
+        AND (SELECT true FROM decision WHERE undoes = d.decision_id) IS NULL
+    ORDER BY decision_id DESC
+    LIMIT 1
+) own ON own.kind NOT IN ('freeze', 'taxonomy');
+
+-- name: catalogue_totals
+SELECT * FROM (
+    SELECT coalesce(sum(products), 0) AS products, count(*) FILTER (WHERE category_id > 0) AS categories
+    FROM category_summary
+) sizes, (
+    SELECT
+        coalesce(sum(products) FILTER (WHERE is_coded), 0) AS coded,
+        coalesce(sum(products) FILTER (WHERE is_coded AND source = 'model'), 0) AS by_model,
+        coalesce(sum(products) FILTER (WHERE answer = 'out of scope'), 0) AS out_of_scope
+    FROM code_summary
+) codes;
+
+-- name: recent_nights
+SELECT * FROM (
+    SELECT
+        run_id, kind, status, error, airflow_run_id, started_at,
+        extract(epoch FROM finished_at - started_at)::float8 AS seconds
+    FROM run
+    WHERE kind NOT IN ('index', 'refit')
+    ORDER BY run_id DESC
+    LIMIT :limit
+) recent
+ORDER BY run_id;
+
+-- name: stages_of_run
+SELECT stage, seconds::float8, counts FROM run_stage WHERE run_id = :run_id ORDER BY finished_at;
+
+-- name: waiting_refits
+SELECT run_id, airflow_run_id, started_at FROM run
+WHERE status = 'awaiting approval' AND started_at > now() - interval '6 days'
+ORDER BY run_id DESC
+LIMIT 1;
+
+-- name: recent_shop_days
+SELECT retailer, observed_on, sum(rows_read) AS rows, min(status) FILTER (WHERE status = 'held') AS status
+FROM feed_status JOIN retailer USING (retailer_id)
+WHERE status NOT IN ('superseded', 'discarded') AND observed_on IN (
+    SELECT DISTINCT observed_on FROM feed WHERE rows_read > rows_rejected ORDER BY 1 DESC LIMIT :days
+)
+GROUP BY retailer, observed_on
+ORDER BY retailer, observed_on;
+
+-- name: latest_shop_days
+-- "Usual" is what the day was judged against.
+SELECT
+    retailer_id, retailer, day.observed_on, feeds, rows, status, reason, new, lost,
+    rejected + (
+        SELECT coalesce(sum(row_count), 0) FROM exclusion
+        WHERE feed_id = ANY(feeds) AND is_conflict AND to_release IS NULL
+    ) AS rejected,
+    (
+        SELECT observed FROM expectation_result e
+        WHERE (e.run_id, e.retailer_id, e.observed_on) = (judged_in, day.retailer_id, day.observed_on)
+            AND expectation = 'the row count has not fallen'
+        LIMIT 1
+    ) AS ratio
+FROM (
+    SELECT DISTINCT ON (retailer_id)
+        retailer_id, observed_on, array_agg(feed_id) AS feeds, sum(rows_read) AS rows,
+        sum(rows_rejected) AS rejected, max(reason) AS reason, max(judged_in) AS judged_in,
+        coalesce(min(status) FILTER (WHERE status <> 'discarded'), 'discarded') AS status
+    FROM feed_status
+    WHERE status <> 'superseded' AND observed_on <= current_date + 1
+    GROUP BY retailer_id, observed_on
+    ORDER BY retailer_id, observed_on DESC
+) day
+JOIN retailer USING (retailer_id)
+LEFT JOIN turnover USING (retailer_id, observed_on)
+ORDER BY retailer;
+
+-- name: days_held
+SELECT retailer, observed_on, max(reason) AS reason
+FROM feed_status JOIN retailer USING (retailer_id)
+WHERE status = 'held'
+GROUP BY retailer, observed_on
+ORDER BY retailer, observed_on DESC;
+
+-- name: feed_verdict
+SELECT decided_by, verdict FROM feed JOIN retailer USING (retailer_id)
+WHERE retailer = :shop AND observed_on = coalesce(CAST(:day AS date), observed_on)
+    AND decided_by IS NOT NULL
+ORDER BY decided_at DESC
+LIMIT 1;
+
+-- name: recent_turnover
+SELECT * FROM (
+    SELECT observed_on, sum(new) AS new, sum(lost) AS lost FROM turnover
+    GROUP BY observed_on
+    ORDER BY observed_on DESC
+    LIMIT :days
+) recent
+ORDER BY observed_on;
+
+-- name: rejections_by_reason
+SELECT reason, count(*) AS rows FROM rejected_row WHERE feed_id = ANY(:feeds) GROUP BY reason
+UNION ALL
+SELECT 'the product has two prices on this day', sum(row_count) FROM exclusion
+WHERE feed_id = ANY(:feeds) AND is_conflict AND to_release IS NULL
+HAVING count(*) > 0
+ORDER BY rows DESC
+LIMIT 8;
+
+-- name: rejected_rows
+SELECT retailer, observed_on, file, line, reason, raw FROM pub.rejected
+WHERE feed_id = ANY(CAST(:feeds AS integer[]))
+ORDER BY feed_id, line
+LIMIT :limit OFFSET :offset;
+
+-- name: failed_expectations
+SELECT DISTINCT retailer AS about, expectation, outcome, detail
+FROM feed f
+JOIN retailer USING (retailer_id)
+JOIN expectation_result e
+    ON (e.run_id, e.retailer_id, e.observed_on) = (f.judged_in, f.retailer_id, f.observed_on)
+WHERE feed_id = ANY(:feeds) AND outcome <> 'passed'
+UNION ALL
+SELECT name, expectation, outcome, detail FROM expectation_result JOIN file USING (file_id)
+WHERE file_id IN (SELECT file_id FROM feed WHERE feed_id = ANY(:feeds)) AND outcome <> 'passed'
+ORDER BY outcome, about, expectation;
+
+-- name: new_categories
+-- Those born with the latest feeds.
+SELECT category_id, label, products, count(*) OVER () AS total
+FROM category_event
+JOIN category_version USING (category_id)
+JOIN category_summary USING (category_id)
+WHERE release_id = (SELECT max(from_release) FROM feed_validity) AND event = 'born'
+    AND to_release IS NULL
+ORDER BY products DESC, label
+LIMIT 12;
+
+-- name: turnover_products
+SELECT product_id, retailer, name, first_seen, last_seen, category_id, category_label
+FROM (
+    SELECT product_id, retailer_id FROM turnover_product
+    WHERE is_new = :is_new AND (CAST(:shop AS integer) IS NULL OR retailer_id = :shop)
+    ORDER BY retailer_id, product_id
+    LIMIT :limit OFFSET :offset
+) listed
+JOIN retailer USING (retailer_id)
+JOIN product_state USING (product_id)
+JOIN listing USING (product_id, listing_id)
+JOIN name USING (name_id)
+LEFT JOIN live_assignment USING (name_id)
+ORDER BY retailer_id, product_id;
