@@ -4,7 +4,7 @@ Every Airflow process loads this file, so the pages are imported only when one i
 """
 
 from functools import cache
-from typing import Any, ClassVar
+from typing import Any
 from urllib.parse import quote, urlsplit
 
 from airflow.plugins_manager import AirflowPlugin
@@ -46,8 +46,8 @@ _base = urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/"
 
 class Pages(AirflowPlugin):
     name = "shelfsort"
-    fastapi_apps: ClassVar = [{"name": "shelfsort", "app": _serve, "url_prefix": PREFIX}]
-    external_views: ClassVar = [
+    fastapi_apps = [{"name": "shelfsort", "app": _serve, "url_prefix": PREFIX}]  # noqa: RUF012
+    external_views = [  # noqa: RUF012
         {
             "name": "shelfsort",
             "href": f"{_base}{PREFIX}/",

@@ -134,7 +134,7 @@ def airflow(new_office, server, postbox):
 
 
 @pytest.fixture(scope="module")
-def page(airflow):
+def _browser(airflow):
     """A browser that has logged in to Airflow. It notes each address that it asks for."""
     if not (chromium := shutil.which("chromium")):
         pytest.skip("needs chromium on the PATH")
@@ -150,3 +150,9 @@ def page(airflow):
         page.keyboard.press("Enter")
         page.get_by_role("link", name="Dags").first.wait_for()
         yield page
+
+
+@pytest.fixture
+def page(_browser):
+    yield _browser
+    _browser.goto("about:blank")  # An open Airflow page polls, and slows the tasks.
