@@ -53,6 +53,7 @@ def index(
     window: Annotated[int | None, typer.Option(help="Months in a GEKS or TPD window.")] = None,
     fence: Annotated[float | None, typer.Option(help="The largest believable factor.")] = None,
     pack_prices: Annotated[bool, typer.Option("--pack-prices", help="Ignore sizes.")] = False,
+    encoding: options.Encoding = None,
 ) -> None:
     """A monthly price index, first month = 100: a table on a terminal, CSV when piped."""
     from shelfsort.stages.index import Request, compute
@@ -66,7 +67,7 @@ def index(
         if chart.suffix.lower()[1:] not in CHART_KINDS:
             raise ShelfsortError(f"Cannot draw {chart}; end its name in .png, .svg or .pdf.")
     scope = _scope(release, first, last, live)
-    request = Request(method, by, scope, group or (), weights, pack_prices, movers)
+    request = Request(method, by, scope, group or (), weights, pack_prices, movers, encoding)
     settings = _settings(window=window, fence=fence)
     result = compute(session.database(), settings, request)
     for note in result.notes:

@@ -30,6 +30,8 @@ class Request:
     weights: Path | None = None
     pack_prices: bool = False
     movers: int = 0
+    encoding: str | None = None
+    """Of the weights file."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +49,9 @@ def compute(database: Database, settings: IndexSettings, request: Request) -> Re
     with database.transaction() as tx:
         taxonomy = tx.frame("index_taxonomy").fillna("").set_index("code")
         parents = taxonomy["parent_code"].to_dict()
-        weights = read_weights(request.weights, parents) if request.weights else {}
+        weights = (
+            read_weights(request.weights, parents, request.encoding) if request.weights else {}
+        )
         reading = Reading.of(tx, request.scope)
         prices, notes = reading.prices(tx), reading.notes(tx)
         labels = reading.labels(tx, prices)

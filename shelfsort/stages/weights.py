@@ -11,21 +11,27 @@ from shelfsort.feeds.numerals import Ambiguous, Unreadable, decimal_mark, plain_
 from shelfsort.stages.sheets import open_sheet
 
 WEIGHT = ("weight", "weights", "share")
+# Published weights have a row for all items, which COICOP numbers 00.
+TOTALS = {"total", "sum", "all", "all items", "00"}
 _EXPONENT = re.compile(r"\d(?:[.,]\d+)?[eE][-+]?\d\d?")
 
 
-def read_weights(path: Path, codes: Collection[str]) -> dict[str, float]:
+def read_weights(
+    path: Path, codes: Collection[str], encoding: str | None = None
+) -> dict[str, float]:
     """Only the ratios matter, so they may be shares, per mille or sums of money."""
-    sheet = open_sheet(path, CODE, WEIGHT)
+    sheet = open_sheet(path, CODE, WEIGHT, encoding=encoding)
     code_column, weight_column = sheet.require(CODE), sheet.require(WEIGHT)
-    cells = [plain_text(line.cells[weight_column]).rstrip("%‰ ") for line in sheet.lines]
+    totals = TOTALS - {code.casefold() for code in codes}
+    lines = [line for line in sheet.lines if line.cells[code_column].casefold() not in totals]
+    cells = [plain_text(line.cells[weight_column]).rstrip("%‰ ") for line in lines]
     mark = next(filter(None, map(decimal_mark, cells)), None)
     # Where every weight is like 1.250, both readings give the same ratios.
     if not mark and len(shapes := {re.sub(r"\d", "", cell) for cell in cells}) == 1:
         mark = shapes.pop() or None
     known = Answers(codes, "pub.taxonomy")
     weights: dict[str, float] = {}
-    for line, cell in zip(sheet.lines, cells, strict=True):
+    for line, cell in zip(lines, cells, strict=True):
         try:
             code = known.read(line.cells[code_column], code_column in line.numeric)
         except ValueError as error:

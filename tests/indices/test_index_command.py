@@ -129,6 +129,10 @@ def test_weights_aggregate_codes(office):
     assert february("Weights 2024\n\nTitle;CODE;Weight\nMilk;f.1;12,5%\n\n;F.2;37,5%\n;D;50%\n") == expected  # fmt: skip
     assert february("code,weight\nF.1,1.000\nF.2,3.000\nD,4.000\nX,9.000\n") == expected
     assert "weighted codes X" in office("index", "--weights", weights).err
+    assert february("code,weight\nF.1,1\nF.2,3\nD,4\nTotal,8\n") == expected
+    weights.write_text("code,title,weight\nD,Café,1\n", "cp1252")
+    assert_refused(command("index", "--weights", weights), "--encoding")
+    assert "2024-02,all,90" in office("index", "--weights", weights, "--encoding", "cp1252").out
     for text, words in [
         ("code,weight\nF.1,1\nZ,2\n", "line 3: the code 'Z' is unknown"),
         ("code,weight\nF.1,1\n01/01/2001,2\n", "line 3: a spreadsheet made the code a date"),
