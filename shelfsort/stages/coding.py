@@ -5,9 +5,7 @@ shown the item: if someone else has decided on it since, `AlreadyDecided` says s
 """
 
 import json
-from collections import Counter
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 from shelfsort.coding.answers import Answers
@@ -28,13 +26,6 @@ class AlreadyDecided(ShelfsortError):
             f"{self.decided_by} has meanwhile answered {self.answer} (decision "
             f"{self.decision_id}); answer again to overrule that."
         )
-
-
-@dataclass(frozen=True)
-class Member:
-    name_id: int
-    name: str
-    is_stray: bool
 
 
 def code_name(
@@ -58,10 +49,16 @@ def code_product(
         return _decide(tx, "product", what, {"product_id": product_id}, answer, who, seen)
 
 
-def category_members(database: Database, category: str | int, answer: str) -> list[Member]:
-    """What `code_category` would cover, and the strays that it would leave out."""
+def category_members(
+    database: Database, category: str | int, answer: str, sure: int = 0, most: int | None = None
+) -> Sequence[Row]:
+    """What `code_category` would cover or leave out: `name_id`, `name` and `is_stray`.
+
+    The name `sure` is no stray and comes first, then the least typical. `most` caps the strays and
+    the others each, and `total` counts a row's kind in full.
+    """
     with database.transaction() as tx:
-        return _members(tx, find_category(tx, category), read_answer(tx, answer))
+        return _members(tx, find_category(tx, category), read_answer(tx, answer), sure, most)
 
 
 def code_category(
@@ -149,18 +146,10 @@ def _decide(
     return decision
 
 
-def _members(tx: Transaction, category: Row, answer: str) -> list[Member]:
-    """A stray is doubtful in its category, or confidently coded otherwise than the rest."""
-    rows = tx.rows("category_names", id=category.category_id)
-    usual = Counter(row.suggested for row in rows).most_common(1)[0][0]
-    return [
-        Member(
-            row.name_id,
-            row.name,
-            row.is_outlier or (row.is_confident and row.suggested not in (answer, usual)),
-        )
-        for row in rows
-    ]
+def _members(
+    tx: Transaction, category: Row, answer: str, sure: int = 0, most: int | None = None
+) -> Sequence[Row]:
+    return tx.rows("category_names", id=category.category_id, answer=answer, sure=sure, most=most)
 
 
 def _rule_target(tx: Transaction, rule: Rule) -> dict[str, Any]:

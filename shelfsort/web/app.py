@@ -24,7 +24,6 @@ TITLES = {
     401: "Please log in",
     403: "That is not allowed",
     404: "There is nothing here",
-    409: "Someone else was quicker",
     503: "The database is not answering",
 }
 
@@ -51,7 +50,7 @@ def create_app(host: Host) -> FastAPI:
         app.include_router(module.router)
     app.get("/static/{name}")(_asset)
     app.api_route("/{anything:path}", methods=["GET", "POST"])(_nothing)
-    for kind in (HTTPException, RequestValidationError, ShelfsortError):
+    for kind in (HTTPException, RequestValidationError, ShelfsortError, Exception):
         app.add_exception_handler(kind, _problem)
     return app
 
@@ -81,8 +80,10 @@ def _problem(request: Request, error: Any) -> Response:
     elif isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         status, message = 400, f"{fault['loc'][-1]}: {fault['msg']}. Go back and try again."
-    else:
+    elif isinstance(error, ShelfsortError):
         status, message = 503 if isinstance(error, DatabaseError) else 400, str(error)
+    else:  # The server goes on to log it.
+        status, message = 500, "shelfsort met a fault of its own; the API server's log says which."
     title = TITLES.get(status, TITLES[400])
     # Whoever is not logged in gets no assets either.
     template = "problem" if hasattr(request.state, "person") else "refused"

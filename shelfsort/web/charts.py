@@ -10,7 +10,7 @@ from shelfsort.store.database import Row
 
 Figure = dict[str, Any]
 
-LONGEST_LABEL = 40
+LONGEST_LABEL = 60
 MOST_BOXES = 10
 
 

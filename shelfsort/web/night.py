@@ -5,6 +5,7 @@ from typing import Literal
 
 from fastapi import APIRouter, Response
 
+from shelfsort.store.database import Row, Transaction
 from shelfsort.web import charts
 from shelfsort.web.visit import Number, Visit, paged
 
@@ -50,9 +51,11 @@ def last_night(visit: Visit) -> Response:
 @router.get("/rejected")
 def rejected_rows(visit: Visit, shop: Number | None = None, page: Number = 0) -> Response:
     with visit.reading() as tx:
-        shops = [row for row in tx.rows("latest_shop_days") if shop in (None, row.retailer_id)]
+        shops = _latest(tx, shop)
         feeds = [feed for row in shops for feed in row.feeds]
-        return visit.show("rejected", found=paged(tx, "rejected_rows", page, feeds=feeds))
+        days = [row.observed_on for row in shops]
+        found = paged(tx, "rejected_rows", page, feeds=feeds, days=days)
+    return visit.show("rejected", found=found)
 
 
 @router.get("/turnover/{kind}")
@@ -60,5 +63,10 @@ def turnover(
     visit: Visit, kind: Literal["new", "lost"], shop: Number | None = None, page: Number = 0
 ) -> Response:
     with visit.reading() as tx:
-        found = paged(tx, "turnover_products", page, is_new=kind == "new", shop=shop)
+        shops = [row.retailer_id for row in _latest(tx, shop) if row.new is not None]
+        found = paged(tx, "turnover_products", page, is_new=kind == "new", shops=shops)
     return visit.show("turnover", kind=kind, found=found)
+
+
+def _latest(tx: Transaction, shop: int | None) -> list[Row]:
+    return [row for row in tx.rows("latest_shop_days") if shop in (None, row.retailer_id)]

@@ -49,18 +49,14 @@ def whole_category(
         category = find_category(tx, category_id)
         answer = coding.read_answer(tx, answer)
         title = tx.value("title_of_code", code=answer)
-    members = coding.category_members(visit.database, category_id, answer)[::-1]
-    # The name that the person has just answered for is no stray, and comes first.
-    members.sort(key=lambda member: member.name_id != name)
-    strays = {member.name_id for member in members if member.is_stray} - {name}
+    members = coding.category_members(visit.database, category_id, answer, name, SHOWN_MEMBERS)
     return visit.show(
         "whole_category",
         category=category,
         answer=answer,
         code_title=title,
-        strays=[member for member in members if member.name_id in strays],
-        others=[member for member in members if member.name_id not in strays],
-        most=SHOWN_MEMBERS,
+        strays=[member for member in members if member.is_stray],
+        others=[member for member in members if not member.is_stray],
         back=back,
     )
 

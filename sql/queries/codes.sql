@@ -56,56 +56,8 @@ FROM decision d JOIN decision about ON about.decision_id = coalesce(d.undoes, d.
 WHERE d.release_id = :release;
 
 -- name: derive_codes
--- Each listing takes the strongest claim on any listing of its product, so a code outlives a
--- change of name. Among people's claims of one strength its own comes first, then the latest.
 CREATE TEMP TABLE wanted_code ON COMMIT DROP AS
-WITH scope AS MATERIALIZED (
-    SELECT listing_id, product_id, name_id, name_key
-    FROM listing JOIN listing_key USING (listing_id)
-    WHERE product_id IN (SELECT product_id FROM listing WHERE listing_id = ANY(CAST(:listings AS integer[])))
-), claim AS (
-    SELECT listing_id, product_id, 1 AS tier, live_answer, decision_id, verdict_id AS recency
-    FROM scope JOIN standing_verdict USING (product_id)
-    UNION ALL
-    SELECT listing_id, s.product_id, 2, live_answer, decision_id, verdict_id
-    FROM scope s JOIN standing_verdict USING (name_key)
-    UNION ALL
-    SELECT listing_id, s.product_id, 3, live_answer, decision_id, verdict_id
-    FROM scope s JOIN rule_match USING (listing_id) JOIN standing_verdict USING (verdict_id)
-    UNION ALL
-    SELECT listing_id, s.product_id, 4, live_answer, decision_id, m.release_id
-    FROM scope s JOIN verdict_member m USING (name_id) JOIN standing_verdict USING (verdict_id)
-    WHERE NOT EXISTS (
-        SELECT FROM decision moved JOIN decision undo ON undo.undoes = moved.decision_id
-        WHERE moved.release_id = m.release_id
-    )
-    UNION ALL
-    -- Of the classifier's answers for a product's names, the one already published holds.
-    SELECT listing_id, product_id, 5, live_answer, NULL,
-        (live_answer IS NOT DISTINCT FROM coalesce(code, status))::integer
-    FROM scope JOIN live_model_answer USING (name_id) LEFT JOIN live_code USING (listing_id)
-    WHERE live_answer IS NOT NULL
-), own AS (
-    SELECT DISTINCT ON (listing_id) * FROM claim ORDER BY listing_id, tier, recency DESC
-), best AS (
-    SELECT DISTINCT ON (product_id) * FROM own ORDER BY product_id, tier, recency DESC, listing_id
-)
-SELECT
-    s.listing_id,
-    CASE WHEN answer NOT IN ('out of scope', 'unsure') THEN answer END AS code,
-    (ARRAY['person', 'person', 'rule', 'category', 'model'])[best.tier] AS source,
-    CASE
-        WHEN answer IS NULL THEN 'to review'
-        WHEN answer IN ('out of scope', 'unsure') THEN answer
-        ELSE 'coded'
-    END AS status,
-    coalesce(own.decision_id, best.decision_id) AS decision_id
-FROM scope s
-LEFT JOIN best USING (product_id)
-LEFT JOIN own ON own.listing_id = s.listing_id AND own.tier = best.tier AND own.tier < 5
-CROSS JOIN LATERAL (
-    SELECT CASE WHEN own.tier IS NULL THEN best.live_answer ELSE own.live_answer END AS answer
-) chosen;
+SELECT * FROM wanted_codes(CAST(:listings AS integer[]));
 ANALYZE wanted_code;
 
 UPDATE listing_code c SET to_release = :release
@@ -155,11 +107,26 @@ SELECT name FROM product_state JOIN listing USING (listing_id, product_id) JOIN 
 WHERE product_id = CAST(:product_id AS bigint);
 
 -- name: category_names
+-- A stray is doubtful in its category, or confidently coded otherwise than the rest.
+WITH member AS (
+    SELECT name_id, confidence, is_outlier, answer, is_confident
+    FROM assignment LEFT JOIN suggestion USING (name_id)
+    WHERE category_id = :id AND to_release IS NULL
+), judged AS (
+    SELECT name_id, confidence, name_id <> :sure AND (is_outlier OR (
+        is_confident AND answer NOT IN (:answer, (SELECT mode() WITHIN GROUP (ORDER BY answer) FROM member))
+    ) IS TRUE) AS is_stray
+    FROM member
+)
 SELECT
-    a.name_id, name, is_outlier, g.answer AS suggested, coalesce(is_confident, false) AS is_confident
-FROM assignment a JOIN name USING (name_id) LEFT JOIN suggestion g USING (name_id)
-WHERE category_id = :id AND to_release IS NULL
-ORDER BY a.confidence DESC, name;
+    name_id, (SELECT name FROM name WHERE name_id = chosen.name_id), is_stray, total
+FROM (SELECT is_stray, count(*) AS total FROM judged GROUP BY 1) kind
+CROSS JOIN LATERAL (
+    SELECT name_id, confidence FROM judged WHERE is_stray = kind.is_stray
+    ORDER BY name_id <> :sure, confidence, name_id
+    LIMIT :most
+) chosen
+ORDER BY name_id <> :sure, confidence, name_id;
 
 -- name: retailer_ids
 SELECT retailer, retailer_id FROM retailer;

@@ -37,6 +37,7 @@ SELECT * FROM (
 SELECT * FROM (
     SELECT
         run_id, kind, status, error, airflow_run_id, started_at,
+        extract(day FROM now() - started_at)::integer AS days_ago,
         extract(epoch FROM finished_at - started_at)::float8 AS seconds
     FROM run
     WHERE kind NOT IN ('index', 'refit')
@@ -64,7 +65,7 @@ GROUP BY retailer, observed_on
 ORDER BY retailer, observed_on;
 
 -- name: latest_shop_days
--- "Usual" is what the day was judged against.
+-- "Usual" is what the day was judged against. After 90 days a silent shop is taken to have closed.
 SELECT
     retailer_id, retailer, day.observed_on, feeds, rows, status, reason, new, lost,
     rejected + (
@@ -83,7 +84,9 @@ FROM (
         sum(rows_rejected) AS rejected, max(reason) AS reason, max(judged_in) AS judged_in,
         coalesce(min(status) FILTER (WHERE status <> 'discarded'), 'discarded') AS status
     FROM feed_status
-    WHERE status <> 'superseded' AND observed_on <= current_date + 1
+    WHERE status <> 'superseded' AND observed_on <= current_date + 1 AND (
+        observed_on < (SELECT max(observed_on) - 90 FROM feed WHERE rows_read > rows_rejected)
+    ) IS NOT TRUE
     GROUP BY retailer_id, observed_on
     ORDER BY retailer_id, observed_on DESC
 ) day
@@ -124,10 +127,40 @@ ORDER BY rows DESC
 LIMIT 8;
 
 -- name: rejected_rows
-SELECT retailer, observed_on, file, line, reason, raw FROM pub.rejected
-WHERE feed_id = ANY(CAST(:feeds AS integer[]))
-ORDER BY feed_id, line
-LIMIT :limit OFFSET :offset;
+-- As pub.rejected, which would describe every conflict before it could take the first few.
+SELECT retailer, observed_on, file.location AS file, line, j.reason, raw
+FROM (
+    (
+        SELECT feed_id, line, reason, raw FROM rejected_row WHERE feed_id = ANY(:feeds)
+        ORDER BY feed_id, line
+        LIMIT :limit + :offset
+    ) UNION ALL (
+        SELECT x.feed_id, offer.*
+        FROM (
+            SELECT feed_id, product_id FROM exclusion
+            WHERE feed_id = ANY(:feeds) AND is_conflict AND to_release IS NULL
+            ORDER BY feed_id, product_id
+            LIMIT :limit + :offset
+        ) x
+        JOIN feed f USING (feed_id)
+        CROSS JOIN LATERAL (
+            SELECT line, 'the product has two prices on this day', jsonb_build_object(
+                'name', (SELECT name FROM listing JOIN name USING (name_id) WHERE listing_id = o.listing_id),
+                'price', price
+            )
+            FROM observation o
+            WHERE (product_id, observed_on, feed_id) = (x.product_id, f.observed_on, x.feed_id)
+                AND observed_on = ANY(:days)
+            OFFSET 0
+        ) offer
+        ORDER BY x.feed_id, x.product_id, line
+    )
+    LIMIT :limit OFFSET :offset
+) j
+JOIN feed USING (feed_id)
+JOIN file USING (file_id)
+JOIN retailer USING (retailer_id)
+ORDER BY retailer, CASE WHEN j.reason ~ 'two prices' THEN raw ->> 'name' END, file, line;
 
 -- name: failed_expectations
 SELECT DISTINCT retailer AS about, expectation, outcome, detail
@@ -156,7 +189,7 @@ LIMIT 12;
 SELECT product_id, retailer, name, first_seen, last_seen, category_id, category_label
 FROM (
     SELECT product_id, retailer_id FROM turnover_product
-    WHERE is_new = :is_new AND (CAST(:shop AS integer) IS NULL OR retailer_id = :shop)
+    WHERE is_new = :is_new AND retailer_id = ANY(:shops)
     ORDER BY retailer_id, product_id
     LIMIT :limit OFFSET :offset
 ) listed

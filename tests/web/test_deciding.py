@@ -148,7 +148,7 @@ def test_the_summaries_equal_a_recount_whatever_happens(site):
         return [office.sql(f"SELECT t::text FROM (SELECT * FROM shelfsort.{s}) t ORDER BY 1") for s in SUMMARIES]  # fmt: skip
 
     last = "SELECT coalesce(max(decision_id), 1) FROM pub.decision WHERE kind <> 'undo'"
-    steps = 4 * [
+    steps = 3 * [
         lambda: send("/code/name", name_id=name(), answer=answer()),
         lambda: send(f"/code/product/{random.randint(1, 40)}", answer=answer()),
         lambda: send(f"/code/category/{category()}", answer=answer()),

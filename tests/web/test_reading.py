@@ -21,6 +21,15 @@ def test_last_night_accounts_for_the_latest_feed(site):
     assert "Alder whole milk 900ml" in site.read("/turnover/new")
     assert "Alder whole milk 1l" in site.read("/turnover/lost")
 
+    site.office.sql("UPDATE shelfsort.run SET started_at = started_at - interval '3 days'")
+    assert "No run has begun for 3 days" in site.read("/")
+
+
+def test_both_rows_of_a_product_with_two_prices_are_shown(site):
+    site.office.load([("Tea", "1"), ("Tea", "2"), "Jam", "Ham", "Oil"], "2025-02-10", "other")
+    assert "the product has two prices on this day 2" in site.read("/")
+    assert site.read("/rejected").count("two prices on this day name Tea") == 2
+
 
 def test_last_night_names_what_needs_a_person(site):
     site.office.load([("Tea", "0")], "2025-02-10", "broken")

@@ -12,6 +12,7 @@ function followTheme() {
   dispatchEvent(new Event("theme"));
 }
 followTheme();
+document.documentElement.classList.toggle("framed", Boolean(airflow));
 systemIsDark.addEventListener("change", followTheme);
 if (airflow) new MutationObserver(followTheme).observe(airflow, { attributeFilter: ["class"] });
 
@@ -19,7 +20,7 @@ if (airflow) new MutationObserver(followTheme).observe(airflow, { attributeFilte
 let isSending = false;
 addEventListener("submit", (event) => {
   if (isSending) event.preventDefault();
-  isSending = true;
+  else isSending = event.target.method === "post";
 });
 addEventListener("pageshow", () => {
   isSending = false;

@@ -1,0 +1,64 @@
+-- Each listing takes the strongest claim on any listing of its product, so a code outlives a
+-- change of name. Among people's claims of one strength its own comes first, then the latest.
+CREATE OR REPLACE FUNCTION wanted_codes(listings integer[])
+RETURNS TABLE (listing_id integer, code text, source text, status text, decision_id integer)
+LANGUAGE plpgsql SET search_path = shelfsort SET plan_cache_mode = force_custom_plan AS $$
+#variable_conflict use_column
+BEGIN
+-- For one decision, planning takes ten times as long as running, so a connection keeps its plan.
+IF cardinality(listings) <= 50 THEN
+    SET LOCAL plan_cache_mode = force_generic_plan;
+END IF;
+RETURN QUERY
+WITH scope AS MATERIALIZED (
+    SELECT listing_id, product_id, name_id, name_key
+    FROM listing JOIN listing_key USING (listing_id)
+    WHERE product_id IN (SELECT product_id FROM listing WHERE listing_id = ANY(listings))
+), on_category AS MATERIALIZED (
+    -- The planner takes a new verdict to have one member, and would read the taxonomy for each.
+    SELECT verdict_id, decision_id, live_answer FROM standing_verdict
+    WHERE verdict_id = ANY(ARRAY(SELECT DISTINCT verdict_id FROM scope JOIN verdict_member USING (name_id)))
+), claim AS (
+    SELECT listing_id, product_id, 1 AS tier, live_answer, decision_id, verdict_id AS recency
+    FROM scope JOIN standing_verdict USING (product_id)
+    UNION ALL
+    SELECT listing_id, s.product_id, 2, live_answer, decision_id, verdict_id
+    FROM scope s JOIN standing_verdict USING (name_key)
+    UNION ALL
+    SELECT listing_id, s.product_id, 3, live_answer, decision_id, verdict_id
+    FROM scope s JOIN rule_match USING (listing_id) JOIN standing_verdict USING (verdict_id)
+    UNION ALL
+    SELECT listing_id, s.product_id, 4, live_answer, decision_id, m.release_id
+    FROM scope s JOIN verdict_member m USING (name_id) JOIN on_category USING (verdict_id)
+    WHERE NOT EXISTS (
+        SELECT FROM decision moved JOIN decision undo ON undo.undoes = moved.decision_id
+        WHERE moved.release_id = m.release_id
+    )
+    UNION ALL
+    -- Of the classifier's answers for a product's names, the one already published holds.
+    SELECT listing_id, product_id, 5, live_answer, NULL,
+        (live_answer IS NOT DISTINCT FROM coalesce(code, status))::integer
+    FROM scope JOIN live_model_answer USING (name_id) LEFT JOIN live_code USING (listing_id)
+    WHERE live_answer IS NOT NULL
+), own AS (
+    SELECT DISTINCT ON (listing_id) * FROM claim ORDER BY listing_id, tier, recency DESC
+), best AS (
+    SELECT DISTINCT ON (product_id) * FROM own ORDER BY product_id, tier, recency DESC, listing_id
+)
+SELECT
+    s.listing_id,
+    CASE WHEN answer NOT IN ('out of scope', 'unsure') THEN answer END AS code,
+    (ARRAY['person', 'person', 'rule', 'category', 'model'])[best.tier] AS source,
+    CASE
+        WHEN answer IS NULL THEN 'to review'
+        WHEN answer IN ('out of scope', 'unsure') THEN answer
+        ELSE 'coded'
+    END AS status,
+    coalesce(own.decision_id, best.decision_id) AS decision_id
+FROM scope s
+LEFT JOIN best USING (product_id)
+LEFT JOIN own ON own.listing_id = s.listing_id AND own.tier = best.tier AND own.tier < 5
+CROSS JOIN LATERAL (
+    SELECT CASE WHEN own.tier IS NULL THEN best.live_answer ELSE own.live_answer END AS answer
+) chosen;
+END $$;
