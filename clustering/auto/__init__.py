@@ -6,7 +6,7 @@ See docs/categories.md.
 from clustering.auto.corpus import Arrays, Catalogue, Corpus
 from clustering.auto.estimator import AutoClustering
 from clustering.auto.kinds import KINDS
-from clustering.auto.placement import neighbours_of, place
+from clustering.auto.placement import place
 from clustering.auto.steps import (
     a2snmf,
     affinities,
@@ -30,7 +30,6 @@ __all__ = [
     "dissimilarities",
     "features",
     "mac",
-    "neighbours_of",
     "place",
     "run_steps",
     "subspaces",

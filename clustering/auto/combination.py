@@ -37,14 +37,15 @@ def combine(corpus: Corpus, done: Arrays) -> Arrays:
 def _lexical_weight(done: Arrays) -> float:
     """MAC's share of the combined graph.
 
-    It rises when the encoder does not recognise the products, and further when its neighbours
-    have little to do with the words, as in a script that it cannot read.
+    It rises when the encoder does not recognise the products, or when its neighbours have little
+    to do with the words, and most when both hold, as in a script that it cannot read.
     """
     lexical, semantic = done["lexical"], done["semantic"]
     shared = lexical.minimum(semantic).sum() / max(lexical.sum(), 1e-9)
     unfamiliar = 1 - float(done["familiarity"])
     unreadable = np.clip((0.38 - shared) / 0.12, 0, 1)
-    return float(0.4 + unfamiliar * (0.3 + 0.22 * unreadable))
+    loose = np.clip((0.4 - shared) / 0.03, 0, 1)
+    return float(0.4 + max(0.22 * loose, unfamiliar * (0.3 + 0.22 * unreadable)))
 
 
 def _with_shelves(graph: sparse.csr_array, shelves: Sequence[str], seed: int) -> sparse.csr_array:

@@ -14,12 +14,6 @@ from clustering.auto.views import side_by_side
 _VOTERS = 15
 
 
-def neighbours_of(known: Catalogue, new: Corpus, k: int) -> Arrays:
-    """Rows of `known` nearest to each new text in each view, nearest first, with their cosines."""
-    old, fresh = side_by_side(known, new)
-    return old.nearest(k, fresh)
-
-
 def place(known: Catalogue, new: Corpus) -> Arrays:
     """Each new text's category by its neighbours' vote, and whether it should found one instead."""
     old, fresh = side_by_side(known, new)
@@ -32,7 +26,8 @@ def place(known: Catalogue, new: Corpus) -> Arrays:
 def vote(known: Catalogue, new: Corpus) -> Arrays:
     """Each new text's category among the known ones."""
     count = min(_VOTERS, neighbour_count(len(known.texts) + len(new.texts)))
-    return _count_votes(known, neighbours_of(known, new, count))
+    old, fresh = side_by_side(known, new)
+    return _count_votes(known, old.nearest(count, fresh))
 
 
 def _count_votes(known: Catalogue, near: Arrays) -> Arrays:

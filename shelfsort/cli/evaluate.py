@@ -1,6 +1,7 @@
 """Score the methods on a labelled file."""
 
 import time
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -45,12 +46,18 @@ def evaluate(
     given = {field: rows[at].to_pylist() for field, at in fields.items() if at != header}
     count = len(classes) if clusters is None else clusters or None
     seed = settings.seed if seed is None else seed
+    choice = Choice(
+        n_clusters=count,
+        granularity=settings.granularity,
+        encoder=settings.encoder,
+        seed=seed,
+        sample_size=settings.sample_size,
+    )
     results = []
     for each in method or Method:
         started = time.perf_counter()
         with console.progress(each.value, None):
-            choice = Choice(each.value, count, settings.granularity, settings.encoder, seed=seed)
-            scores = score(truth, categorise(given, choice))
+            scores = score(truth, categorise(given, replace(choice, method=each.value)))
         seconds = round(time.perf_counter() - started, 1)
         results.append({"method": each.value, **scores, "seconds": seconds})
     console.show_rows(list(results[0]), [list(result.values()) for result in results])

@@ -154,15 +154,6 @@ def test_a_lone_stranger_is_doubtful_not_novel(corpus):
     assert not placed["novel"][0]
 
 
-def test_neighbours_are_rows_of_the_catalogue(corpus):
-    new = np.array(TEXTS) == "tibbet rye bread"
-    known = catalogue(corpus, ~new)
-    near = auto.neighbours_of(known, part(corpus, new), 3)
-    for view in ("semantic", "lexical"):
-        assert all(known.texts[row].endswith("bread") for row in near[view][0])
-        assert (np.diff(near[f"{view}_similarity"]) <= 0).all()
-
-
 @settings(max_examples=20)
 @given(
     st.sets(
