@@ -11,10 +11,11 @@ from airflow.plugins_manager import AirflowPlugin
 from airflow.sdk import conf
 
 PREFIX = "/shelfsort"
+# On a tile of its own, it shows in both themes, chosen or not.
 ICON = (
-    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24" fill="none" stroke="{}" '
-    'stroke-width="2" stroke-linecap="round" stroke-linejoin="round">'
-    '<path d="M2 11h20M2 22h20M5 11V6h4v5M13 11V2h5v9M6 22v-7h5v7M15 22v-4h4v4"/></svg>'
+    '<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 24 24">'
+    '<rect width="24" height="24" rx="5" fill="#2f6fce"/><path fill="#fff" '
+    'd="M4 10h16v2H4zM4 19h16v2H4zM6 6h4v3H6zM12 3h5v6h-5zM6 13.5h6V18H6zM14 15h4v3h-4z"/></svg>'
 )
 
 
@@ -37,10 +38,6 @@ async def _serve(scope: Any, receive: Any, send: Any) -> None:
     await pages(scope, receive, send)
 
 
-def _icon(colour: str) -> str:
-    return f"data:image/svg+xml,{quote(ICON.format(colour))}"
-
-
 _base = urlsplit(conf.get("api", "base_url", fallback="") or "").path.rstrip("/")
 
 
@@ -53,7 +50,6 @@ class Pages(AirflowPlugin):
             "href": f"{_base}{PREFIX}/",
             "url_route": "shelfsort",
             "destination": "nav",
-            "icon": _icon("#1b2a44"),
-            "icon_dark_mode": _icon("#e6ebf3"),
+            "icon": f"data:image/svg+xml,{quote(ICON)}",
         }
     ]
