@@ -129,7 +129,7 @@ def test_a_refit_waits_for_the_approval_operator(airflow):
 def test_people_were_told_of_the_failure_and_of_the_held_feed(airflow):
     failure, feeds = airflow.mail
     assert failure["to"] == "prices@example.org"
-    assert failure["subject"] == "shelfsort_nightly: ingest failed"
+    assert failure["subject"] == "shelfsort_nightly: read_files failed"
     assert "no name column" in failure.get_body().get_content()
     assert "1 held" in feeds["subject"]
     assert "Held: broken, 2024-12-01" in feeds.get_body().get_content()
