@@ -30,38 +30,38 @@ def teach(run: Run, taxonomy_id: int, fingerprint: str, last: Row | None) -> Cou
     loader = NameLoader(run)
     with run.database.transaction() as tx:
         tx.run("delete_blob", key=run.key("classifier"))
-        table = _names(run, tx)
-        is_good = last is not None and len(table) <= RETRAIN_GROWTH * last.names
+        new, scored = _names(run, tx, only_unscored=True), tx.value("count_scored_names")
+        is_good = last is not None and scored + len(new) <= RETRAIN_GROWTH * last.names
         kept = blobs.load_arrays(tx, MODEL_KEY) if is_good else {}
-    is_scored = table["is_scored"].to_numpy(bool)
-    if table.empty or (last and is_scored.all()):
+    if new.empty and (last or not scored):
         return {}
-    if kept and kept["encoder"] == loader.version and is_scored.any():
-        new = table[~is_scored]
+    if kept and kept["encoder"] == loader.version and scored:
         found = Coder.of(kept).suggest(new, loader.load(new).vectors)
         counts: Counts = {"scored": len(found)}
     else:
+        with run.database.transaction() as tx:
+            table = _names(run, tx, only_unscored=False) if scored else new
         found, counts = _retrain(run, loader, table, taxonomy_id, fingerprint)
     with run.database.transaction() as tx:
         blobs.save_frame(tx, run.key("suggestions"), found)
     return counts | {"confident": int(found["is_confident"].sum())}
 
 
-def _names(run: Run, tx: Transaction) -> pd.DataFrame:
+def _names(run: Run, tx: Transaction, only_unscored: bool) -> pd.DataFrame:
     """The categorised names, with those that this run is about to publish."""
-    table = tx.frame("names_to_code").set_index("name_id")
+    table = tx.frame("names_to_code", only_unscored=only_unscored).set_index("name_id")
     if not blobs.exists(tx, run.key("assignments")):
         return table
     proposed = blobs.load_frame(tx, run.key("assignments")).set_index("name_id")["category_id"]
     new = blobs.load_frame(tx, run.key("names"))[["name", "retailer_category"]]
-    new = new.assign(category_id=proposed, is_scored=False).dropna(subset="category_id")
+    new = new.assign(category_id=proposed).dropna(subset="category_id")
     return pd.concat([table, new[~new.index.isin(table.index)]])
 
 
 def study(run: Run, taxonomy_id: int) -> pd.DataFrame:
     """Suggestions for the published names, from a classifier that is not kept."""
     with run.database.transaction() as tx:
-        table = tx.frame("names_to_code").set_index("name_id")
+        table = tx.frame("names_to_code", only_unscored=False).set_index("name_id")
     return _train(run, NameLoader(run), table, taxonomy_id).suggestions.loc[table.index]
 
 

@@ -6,18 +6,24 @@ SELECT
 FROM model_version;
 
 -- name: unassigned_names
+-- Few listings lack an assignment, so only their observations are read.
+WITH waiting AS MATERIALIZED (
+    SELECT listing_id, product_id, name_id, brand, retailer_category FROM listing l
+    WHERE NOT EXISTS (SELECT FROM assignment WHERE name_id = l.name_id AND to_release IS NULL)
+)
 SELECT
     n.name_id, n.name, min(seen.first_seen) AS first_seen,
     min(l.brand) AS brand, min(l.retailer_category) AS retailer_category
-FROM (
-    SELECT listing_id, min(observed_on) AS first_seen FROM observation
-    WHERE feed_id = ANY(:feeds) AND observed_on BETWEEN :first_day AND :last_day
-    GROUP BY listing_id
-) seen
-JOIN listing l USING (listing_id)
+FROM waiting l
+JOIN LATERAL (
+    SELECT min(observed_on) AS first_seen FROM observation
+    WHERE product_id = l.product_id AND listing_id = l.listing_id
+        -- The sum keeps the planner from reading the feeds' index for every listing.
+        AND feed_id + 0 = ANY(:feeds) AND observed_on BETWEEN :first_day AND :last_day
+    HAVING count(*) > 0
+) seen ON true
 JOIN name n USING (name_id)
-WHERE NOT EXISTS (SELECT FROM assignment WHERE name_id = l.name_id AND to_release IS NULL)
-    AND NOT EXISTS (SELECT FROM lapsed_assignment WHERE name_id = l.name_id AND can_resume)
+WHERE l.name_id NOT IN (SELECT name_id FROM lapsed_assignment WHERE can_resume)
 GROUP BY n.name_id
 ORDER BY n.name_id;
 

@@ -21,12 +21,9 @@ SELECT NOT EXISTS (SELECT FROM suggestion)
 
 -- name: names_to_code
 -- `answer` is what people have said of the name, by the strongest means.
-SELECT
-    name_id, name, retailer_category, category_id, c.answer, c.source,
-    g.name_id IS NOT NULL AS is_scored
-FROM assignment
+SELECT name_id, name, retailer_category, category_id, c.answer, c.source
+FROM assignment a
 JOIN name USING (name_id)
-LEFT JOIN suggestion g USING (name_id)
 LEFT JOIN (
     SELECT name_id, min(retailer_category) AS retailer_category FROM listing
     WHERE retailer_category IS NOT NULL
@@ -39,7 +36,12 @@ LEFT JOIN (
     ORDER BY name_id, array_position(ARRAY['person', 'rule', 'category'], source), listing_id
 ) c USING (name_id)
 WHERE to_release IS NULL AND category_id IS NOT NULL
+    AND NOT EXISTS (SELECT FROM suggestion WHERE name_id = a.name_id AND :only_unscored)
 ORDER BY name_id;
+
+-- name: count_scored_names
+SELECT count(*) FROM assignment JOIN suggestion USING (name_id)
+WHERE to_release IS NULL AND category_id IS NOT NULL;
 
 -- name: add_classifier
 INSERT INTO classifier (
