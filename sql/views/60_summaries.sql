@@ -22,7 +22,8 @@ BEGIN
     DELETE FROM price_summary WHERE category_id = ANY(touched);
     DELETE FROM cluster_summary WHERE category_id = ANY(touched);
 
-    WITH member AS (
+    -- Not materialised, so that a plan that expects few rows looks them up by index.
+    WITH member AS NOT MATERIALIZED (
         SELECT name_id, coalesce(category_id, 0) AS category_id, is_outlier, mac_cluster, a2snmf_cluster
         FROM assignment
         WHERE to_release IS NULL
@@ -83,29 +84,23 @@ BEGIN
     PERFORM summarise_categories(0 || ARRAY(SELECT category_id FROM category));
     DELETE FROM turnover;
     DELETE FROM turnover_product;
-    WITH day AS (
-        SELECT * FROM shop_day WHERE day_before IS NOT NULL
-    ), change AS (
-        SELECT is_new, retailer_id, product_id, observed_on, is_latest
-        FROM product_state
-        JOIN product USING (product_id)
-        CROSS JOIN LATERAL (VALUES (true, first_seen), (false, last_seen)) ends (is_new, seen)
-        JOIN (
-            SELECT *, true AS is_new, observed_on AS seen FROM day
-            UNION ALL
-            SELECT *, false, day_before FROM day
-        ) wanted USING (retailer_id, is_new, seen)
-    ), listed AS (
-        INSERT INTO turnover_product SELECT is_new, retailer_id, product_id FROM change WHERE is_latest
+    -- Products are counted before they meet the days, of which there are more every night.
+    WITH spans AS MATERIALIZED (
+        SELECT retailer_id, first_seen, last_seen, count(*) AS products
+        FROM product_state JOIN product USING (product_id)
+        GROUP BY GROUPING SETS ((retailer_id, first_seen), (retailer_id, last_seen))
     )
     INSERT INTO turnover
-    SELECT retailer_id, observed_on, coalesce(new, 0), coalesce(lost, 0)
-    FROM day LEFT JOIN (
-        SELECT
-            retailer_id, observed_on,
-            count(*) FILTER (WHERE is_new) AS new, count(*) FILTER (WHERE NOT is_new) AS lost
-        FROM change GROUP BY 1, 2
-    ) counted USING (retailer_id, observed_on);
+    SELECT d.retailer_id, observed_on, coalesce(came.products, 0), coalesce(went.products, 0)
+    FROM shop_day d
+    LEFT JOIN spans came ON came.retailer_id = d.retailer_id AND came.first_seen = observed_on
+    LEFT JOIN spans went ON went.retailer_id = d.retailer_id AND went.last_seen = day_before
+    WHERE day_before IS NOT NULL;
+    INSERT INTO turnover_product
+    SELECT first_seen = observed_on, retailer_id, product_id
+    FROM product_state JOIN product USING (product_id) JOIN shop_day USING (retailer_id)
+    WHERE is_latest AND day_before IS NOT NULL
+        AND (first_seen = observed_on OR last_seen = day_before);
 END $$;
 
 CREATE OR REPLACE FUNCTION summarise(latest integer) RETURNS void LANGUAGE plpgsql
