@@ -65,7 +65,7 @@ def _onnx_file(folder: Path) -> Path | None:
 
 
 def _fetch(model: str) -> Path:
-    from huggingface_hub import list_repo_files, snapshot_download, try_to_load_from_cache
+    from huggingface_hub import hf_hub_download, list_repo_files, try_to_load_from_cache
 
     revision = _REVISIONS.get(model)
     try:
@@ -74,11 +74,18 @@ def _fetch(model: str) -> Path:
             if isinstance(cached, str):
                 return Path(cached).parents[name.count("/")]
         files = list_repo_files(model, revision=revision)
-        weights = next((name for name in _ONNX_FILES if name in files), "*.safetensors")
-        # The weights come last, so that finding them in the cache means that all is there.
-        snapshot_download(model, revision=revision, allow_patterns=["*.json", "*.txt", "*.model"])
-        wanted = [weights, f"{weights}_data"]
-        return Path(snapshot_download(model, revision=revision, allow_patterns=wanted))
+        onnx = next((name for name in _ONNX_FILES if name in files), None)
+        endings = (
+            ".json",
+            ".txt",
+            ".model",
+            *((onnx, f"{onnx}_data") if onnx else (".safetensors",)),
+        )
+        # One at a time and the weights last, so that finding them means that all is there.
+        wanted = [name for name in files if name.endswith(endings)]
+        wanted.sort(key=lambda name: name in (onnx, "model.safetensors"))
+        paths = [hf_hub_download(model, name, revision=revision) for name in wanted]
+        return Path(paths[-1]).parents[wanted[-1].count("/")]
     except Exception as error:  # The hub client raises its own, its HTTP library's and OS errors.
         raise ValueError(
             f"The encoder {model!r} is not a folder and could not be fetched "
