@@ -148,7 +148,10 @@ class Database:
             with connection, connection.begin():
                 yield Transaction(connection)
         except (DBAPIError, psycopg2.Error) as error:
-            if not isinstance(getattr(error, "orig", error), psycopg2.OperationalError):
+            cause = getattr(error, "orig", error)
+            # A server that vanishes sends no error code, so the class is one of the vaguest.
+            is_lost = type(cause) in (psycopg2.DatabaseError, psycopg2.InterfaceError)
+            if not (is_lost or isinstance(cause, psycopg2.OperationalError)):
                 raise
             raise DatabaseError(
                 f"The database stopped the work ({first_line(error)}); the last release is still "

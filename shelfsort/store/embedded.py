@@ -3,8 +3,10 @@
 import hashlib
 import os
 import pwd
+import shutil
 import subprocess
 import sys
+import time
 from contextlib import closing, suppress
 from pathlib import Path
 from typing import Any
@@ -19,6 +21,7 @@ from shelfsort.errors import ShelfsortError
 from shelfsort.store.binaries import find_binaries
 
 OWNER = "shelfsort"
+WAIT_SECONDS = 600
 SERVER_SETTINGS = {
     "listen_addresses": "''",
     "shared_buffers": "256MB",
@@ -55,14 +58,8 @@ class EmbeddedServer:
             if not self.data.exists():
                 self._initialise()
             self._claim_socket_folder()
-            if not self.is_running():
-                # A server that was killed leaves these, and its pid may be in use again.
-                for stale in (self.data / "postmaster.pid", *self.sockets.glob("*.lock")):
-                    stale.unlink(missing_ok=True)
-                options = " ".join(f"-c {key}={value}" for key, value in SERVER_SETTINGS.items())
-                options += f" -k {self.sockets}"
-                self._call(self.data, "pg_ctl", "start", "-w", "-t", "600", "-o", options)
-            self._create(database)
+            with closing(self._connect()) as admin:
+                _create(admin, database)
         return self.url(database)
 
     def stop(self) -> bool:
@@ -70,13 +67,15 @@ class EmbeddedServer:
         if not self.is_running():
             return False
         with FileLock(self.folder / "start.lock"):
-            self._call(self.data, "pg_ctl", "stop", "-w", "-t", "600", "-m", "fast")
+            self._call(self.data, "pg_ctl", "stop", "-w", "-t", str(WAIT_SECONDS), "-m", "fast")
             with suppress(OSError):
                 self.sockets.rmdir()
         return True
 
     def _initialise(self) -> None:
         # Built aside and renamed, so that an interrupted start leaves no half-made cluster.
+        for abandoned in self.folder.glob("draft-*"):
+            shutil.rmtree(abandoned, ignore_errors=True)
         draft = self.folder / f"draft-{os.getpid()}"
         _make_private(draft)
         letters = "C.UTF-8" if sys.platform == "linux" else "en_US.UTF-8"
@@ -94,16 +93,30 @@ class EmbeddedServer:
                 "made this SHELFSORT_HOME, or remove that folder."
             )
 
-    def _create(self, database: str) -> None:
-        admin = psycopg2.connect(host=str(self.sockets), user=OWNER, dbname="postgres")
-        admin.autocommit = True
-        with closing(admin), admin.cursor() as cursor:
-            cursor.execute("SELECT FROM pg_roles WHERE rolname = 'shelfsort_reader'")
-            if not cursor.rowcount:
-                cursor.execute("CREATE ROLE shelfsort_reader LOGIN")
-            cursor.execute("SELECT FROM pg_database WHERE datname = %s", [database])
-            if not cursor.rowcount:
-                cursor.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(database)))
+    def _connect(self) -> Any:
+        """A server that runs may yet be starting, recovering from a crash or shutting down."""
+        began = time.monotonic()
+        while True:
+            if not self.is_running():
+                self._launch()
+            try:
+                return psycopg2.connect(host=str(self.sockets), user=OWNER, dbname="postgres")
+            except psycopg2.OperationalError as error:
+                patience = WAIT_SECONDS if "the database system is" in str(error) else 10
+                if time.monotonic() > began + patience:
+                    raise ShelfsortError(
+                        f"The embedded PostgreSQL does not answer ({str(error).splitlines()[0]}); "
+                        "`shelfsort down` stops it, and the next command starts it again."
+                    ) from None
+            time.sleep(0.2)
+
+    def _launch(self) -> None:
+        # A server that was killed leaves these, and its pid may be in use again.
+        for stale in (self.data / "postmaster.pid", *self.sockets.glob("*.lock")):
+            stale.unlink(missing_ok=True)
+        options = " ".join(f"-c {key}={value}" for key, value in SERVER_SETTINGS.items())
+        options += f" -k {self.sockets}"
+        self._call(self.data, "pg_ctl", "start", "-w", "-t", str(WAIT_SECONDS), "-o", options)
 
     def _call(self, data: Path, program: str, *arguments: str) -> None:
         version = data / "PG_VERSION"
@@ -134,6 +147,17 @@ class EmbeddedServer:
             os.close(handle)
         if done.returncode:
             raise ShelfsortError(f"The embedded PostgreSQL failed in {program}; {log} says why.")
+
+
+def _create(admin: Any, database: str) -> None:
+    admin.autocommit = True
+    with admin.cursor() as cursor:
+        cursor.execute("SELECT FROM pg_roles WHERE rolname = 'shelfsort_reader'")
+        if not cursor.rowcount:
+            cursor.execute("CREATE ROLE shelfsort_reader LOGIN")
+        cursor.execute("SELECT FROM pg_database WHERE datname = %s", [database])
+        if not cursor.rowcount:
+            cursor.execute(sql.SQL("CREATE DATABASE {}").format(sql.Identifier(database)))
 
 
 def _server_user() -> pwd.struct_passwd:

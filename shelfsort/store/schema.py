@@ -1,14 +1,19 @@
 """Bring a database's tables and views up to this version of the code."""
 
 import hashlib
+import re
 from collections.abc import Callable
+from importlib.metadata import version
 from pathlib import Path
 
+from packaging.version import Version
 from sqlalchemy import Connection
 from sqlalchemy.exc import ProgrammingError
 
 from shelfsort.errors import ShelfsortError
 from shelfsort.store.database import SQL, Database, first_line
+
+NEWER = "The database was written by a newer shelfsort ({}); upgrade shelfsort."
 
 
 def migrate(database: Database) -> None:
@@ -16,9 +21,15 @@ def migrate(database: Database) -> None:
     migrations = sorted(path.name for path in (SQL / "migrations" / "versions").glob("*.sql"))
     digest = hashlib.sha256("".join(migrations + views).encode()).hexdigest()
     with database.transaction() as tx:
-        if tx.value("schema_digest") == digest:
+        if digest in (tx.value("schema_digest") or ""):
             return
         tx.lock("schema")
+        stored, ours = tx.value("schema_digest") or "", version("shelfsort")
+        if digest in stored:
+            return
+        # Alembic would notice newer tables, but not newer views.
+        if (writer := re.search(r" by (\S+)$", stored)) and Version(writer[1]) > Version(ours):
+            raise ShelfsortError(NEWER.format(f"{writer[1]}, and this is {ours}"))
         try:
             tx.run("create_schema")
             _upgrade(tx.connection)
@@ -29,7 +40,7 @@ def migrate(database: Database) -> None:
                 f"Cannot set up the schemas shelfsort and pub ({first_line(error)}); use a "
                 "database that this user owns and that nothing else keeps a pub schema in."
             ) from error
-        tx.run("set_schema_digest", digest=digest)
+        tx.run("set_schema_digest", digest=f"{digest} by {ours}")
 
 
 def sql_beside(revision_file: str) -> Callable[[], None]:
@@ -50,9 +61,7 @@ def _upgrade(connection: Connection) -> None:
     try:
         command.upgrade(config, "head")
     except CommandError as error:
-        raise ShelfsortError(
-            f"The database was written by a newer shelfsort ({error}); upgrade shelfsort."
-        ) from error
+        raise ShelfsortError(NEWER.format(error)) from error
 
 
 def _execute(connection: Connection, script: str) -> None:

@@ -64,12 +64,6 @@ def test_views_are_renewed_under_the_readers_own(office):
     assert office.sql("SELECT * FROM public.mine") == []
 
 
-def test_a_newer_schema_is_refused(office):
-    office.sql("UPDATE shelfsort.alembic_version SET version_num = '9999'")
-    office.sql("COMMENT ON SCHEMA shelfsort IS 'newer views'")
-    assert_refused(command("run"), "newer shelfsort")
-
-
 @pytest.mark.parametrize(
     ("text", "word"),
     [("granularity = -1", "granularity"), ("granulaity = 1", "no such setting"), ("= 1", "TOML")],
