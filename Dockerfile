@@ -1,16 +1,22 @@
 FROM python:3.11-slim-bookworm
 
-# OpenMP, for the compiled loops.
-RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 \
+# curl for a health check, OpenMP for the compiled loops.
+RUN apt-get update && apt-get install -y --no-install-recommends curl libgomp1 \
     && rm -rf /var/lib/apt/lists/*
 COPY requirements.txt /src/
 RUN pip install --no-cache-dir -r /src/requirements.txt
 COPY . /src
-RUN pip install --no-cache-dir --no-deps /src && useradd --create-home shelfsort
+# A new volume takes its owner from the folder that it covers.
+RUN pip install --no-cache-dir --no-deps /src \
+    && useradd --create-home --uid 1000 airflow && install -d -o airflow /logs
 
-USER shelfsort
-ENV SHELFSORT_HOME=/home/shelfsort/data \
-    AIRFLOW_HOME=/home/shelfsort/data/airflow \
-    HF_HOME=/home/shelfsort/data/models \
-    AIRFLOW__CORE__DAGS_FOLDER=/usr/local/lib/python3.11/site-packages/shelfsort/dags
-RUN mkdir -p "$AIRFLOW_HOME"
+USER airflow
+WORKDIR /home/airflow
+ENV SHELFSORT_HOME=/shelfsort
+ENV AIRFLOW_HOME=/home/airflow
+ENV AIRFLOW__CORE__DAGS_FOLDER=/usr/local/lib/python3.11/site-packages/shelfsort/dags
+ENV AIRFLOW__LOGGING__BASE_LOG_FOLDER=/logs
+
+# Fetched here, so that every worker has the same bytes and needs no internet. "offline" skips it.
+ARG ENCODER
+RUN python -c "import os; from clustering.encoders import DEFAULT_MODEL, open_encoder; open_encoder(os.getenv('ENCODER') or DEFAULT_MODEL)"

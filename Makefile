@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --quiet
 
+.DELETE_ON_ERROR:
 .PHONY: install demo test lint extras bench lock
 
 install: .venv/installed
@@ -31,7 +32,7 @@ bench: extras
 
 lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 \
-		pyproject.toml -o requirements.txt
+		pyproject.toml --extra celery -o requirements.txt
 	$(BIN)/uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 \
 		--group test -c requirements.txt -o tests/requirements.txt
 
@@ -47,7 +48,13 @@ $(BIN)/uv:
 	$(INSTALL) -r tests/requirements.txt
 	touch $@
 
-# Secrets for docker-compose.yml.
-.env:
-	umask 077 && for name in POSTGRES_PASSWORD ADMIN_PASSWORD API_SECRET JWT_SECRET; do \
-		echo "$$name=$$($(PYTHON) -c 'import secrets; print(secrets.token_hex(32))')"; done > $@
+# Secrets for docker-compose.yml, and the folder that it mounts.
+.env: | home/inbox
+	umask 077 && $(PYTHON) -c 'import base64, os, sys; \
+		[print(f"{name}={os.urandom(24).hex()}") for name in sys.argv[1:]]; \
+		print("FERNET_KEY=" + base64.urlsafe_b64encode(os.urandom(32)).decode())' \
+		ADMIN_PASSWORD VIEWER_PASSWORD READER_PASSWORD DATABASE_PASSWORD POSTGRES_PASSWORD \
+		REDIS_PASSWORD API_SECRET JWT_SECRET > $@
+
+home/inbox:
+	umask 022 && mkdir -p $@
