@@ -135,7 +135,8 @@ def test_the_command_overtakes_the_dag(nights, start, tmp_path):
     run([sys.executable, "-m", "airflow", "db", "migrate"], env=os.environ | airflow, check=True)
     night = nights[2]
     with night.open() as office:
-        stop_at = night.write_of("match_names")
+        # The DAG has done three tasks more by then: two to read the files, and the report.
+        stop_at = (night.write_of("match_names")[0] + 3, 0)
         dag = start(module="shelfsort.services.run_dag", stop_at=stop_at, **airflow).stopped()
         assert "encode" in dag.writes() and "features" not in dag.writes()
         overtake(office, start, dag)
