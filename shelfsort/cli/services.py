@@ -54,6 +54,8 @@ def status() -> None:
     settings = load_settings()
     services, server = Services(LocalAirflow(settings)), EmbeddedServer(settings.home)
     airflow = "stopped (`shelfsort up` starts it)"
+    if settings.database_url is not None:
+        airflow = "not started from here (`shelfsort up` does that, unless you run your own)"
     if services.running():
         healthy = services.is_healthy()
         airflow = (

@@ -55,7 +55,9 @@ def _names(run: Run, tx: Transaction, only_unscored: bool) -> pd.DataFrame:
     proposed = blobs.load_frame(tx, run.key("assignments")).set_index("name_id")["category_id"]
     new = blobs.load_frame(tx, run.key("names"))[["name", "retailer_category"]]
     new = new.assign(category_id=proposed).dropna(subset="category_id")
-    return pd.concat([table, new[~new.index.isin(table.index)]])
+    # Another run may have published some of them meanwhile.
+    published = [row.name_id for row in tx.rows("categorised_among", ids=new.index.tolist())]
+    return pd.concat([table, new[~new.index.isin([*published, *table.index])]])
 
 
 def study(run: Run, taxonomy_id: int) -> pd.DataFrame:

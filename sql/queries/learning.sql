@@ -39,6 +39,10 @@ WHERE to_release IS NULL AND category_id IS NOT NULL
     AND NOT EXISTS (SELECT FROM suggestion WHERE name_id = a.name_id AND :only_unscored)
 ORDER BY name_id;
 
+-- name: categorised_among
+SELECT name_id FROM assignment
+WHERE name_id = ANY(CAST(:ids AS integer[])) AND to_release IS NULL AND category_id IS NOT NULL;
+
 -- name: count_scored_names
 SELECT count(*) FROM assignment JOIN suggestion USING (name_id)
 WHERE to_release IS NULL AND category_id IS NOT NULL;
