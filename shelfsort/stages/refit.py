@@ -29,10 +29,11 @@ def refit_features(run: Run, fresh: bool = False, preview: bool = False) -> Coun
         if fresh and not preview:
             tx.run("delete_blob", key=OFFLINE_KEY)
     known = NameLoader(run).known()
-    leaders = known.where(known.table["follows"].isna()).sample(run.settings.sample_size)
-    run.save_frames(known=known.table[known.table["follows"].isna()])
-    previous = leaders.table["category_id"].to_numpy(np.int64)[leaders.distinct[1]]
-    corpus = leaders.corpus(run.settings.seed)
+    leaders = known.where(known.table["follows"].isna())
+    run.save_frames(known=leaders.table)
+    sample = leaders.sample(run.settings.sample_size)
+    previous = sample.table["category_id"].to_numpy(np.int64)[sample.distinct[1]]
+    corpus = sample.corpus(run.settings.seed)
     methods.save_corpus(
         run,
         replace(
