@@ -1,5 +1,6 @@
 """What the DAGs share: the Asset, task defaults, and the way from a task to its run."""
 
+import logging
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
@@ -12,6 +13,10 @@ if TYPE_CHECKING:
     from shelfsort.stages.run import Run
 
 RELEASE = Asset("shelfsort_release", group="shelfsort")
+
+# As they are imported, these would bury a task's counts under hundreds of lines.
+for chatty in ("faiss.loader", "great_expectations._docs_decorators"):
+    logging.getLogger(chatty).setLevel(logging.WARNING)
 
 
 def current_run(context: Any = None) -> "Run":

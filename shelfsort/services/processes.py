@@ -15,12 +15,14 @@ from filelock import FileLock
 from shelfsort.errors import ShelfsortError
 from shelfsort.services.airflow import LocalAirflow
 
+# Tasks are forked from the scheduler, so each is spared the seconds that this import takes.
+PRELOADED = "import shelfsort.stages.encoding; from airflow.__main__ import main; main()"
 # `airflow standalone` would open log servers on every interface, and orphan its children.
 SERVICES = {
-    "api-server": [],
-    "dag-processor": [],
-    "scheduler": ["--skip-serve-logs"],
-    "triggerer": ["--skip-serve-logs"],
+    "api-server": ["-m", "airflow", "api-server"],
+    "dag-processor": ["-m", "airflow", "dag-processor"],
+    "scheduler": ["-c", PRELOADED, "scheduler", "--skip-serve-logs"],
+    "triggerer": ["-m", "airflow", "triggerer", "--skip-serve-logs"],
 }
 HEALTH_PARTS = ("metadatabase", "scheduler", "dag_processor", "triggerer")
 START_SECONDS = 300
@@ -68,8 +70,8 @@ class Services:
             self.airflow.call("-m", "airflow", "dags", "reserialize")
             try:
                 processes: dict[str, Any] = {}
-                for name, flags in SERVICES.items():
-                    pid = self.airflow.spawn(name, "-m", "airflow", name, *flags).pid
+                for name, arguments in SERVICES.items():
+                    pid = self.airflow.spawn(name, *arguments).pid
                     processes[name] = pid, psutil.Process(pid).create_time()
                     record = {"address": self.airflow.address, "processes": processes}
                     self._record.write_text(json.dumps(record))
@@ -86,13 +88,15 @@ class Services:
         if not self._record.exists():
             return False
         with self._lock:
-            leaders = list(self.running().values())
-            family = self._family()
-            for process in leaders:
-                with suppress(psutil.Error):
-                    process.terminate()
-            # The scheduler sometimes ignores SIGTERM, and children can outlive their service.
-            _wait(leaders, STOP_SECONDS)
+            running, family = self.running(), self._family()
+            # The API server goes last, since a task that is about to finish reports to it.
+            last = [running.pop("api-server")] if "api-server" in running else []
+            for leaders in (list(running.values()), last):
+                for process in leaders:
+                    with suppress(psutil.Error):
+                        process.terminate()
+                _wait(leaders, STOP_SECONDS)
+            # A long task is cut short, and children can outlive their service.
             family |= self._family()
             for process in family:
                 with suppress(psutil.Error):

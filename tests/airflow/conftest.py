@@ -7,6 +7,7 @@ import socketserver
 import threading
 import time
 from dataclasses import dataclass
+from functools import cached_property
 
 import httpx
 import psutil
@@ -33,12 +34,15 @@ class Airflow:
         answer = httpx.post(f"{self.address}/auth/token", json=login, timeout=60, trust_env=False)
         return answer.raise_for_status().json()["access_token"]
 
-    def api(self, method, path, **arguments):
+    @cached_property
+    def client(self):
         headers = {"Authorization": f"Bearer {self.token()}"}
-        url = f"{self.address}/api/v2{path}"
-        answer = httpx.request(
-            method, url, headers=headers, timeout=60, trust_env=False, **arguments
-        )
+        # A kept connection could be closed by the server just as it is used again.
+        given = {"headers": headers | {"Connection": "close"}, "timeout": 60, "trust_env": False}
+        return httpx.Client(base_url=f"{self.address}/api/v2", **given)
+
+    def api(self, method, path, **arguments):
+        answer = self.client.request(method, path, **arguments)
         assert answer.is_success, answer.text
         return answer.json()
 
@@ -72,7 +76,7 @@ def wait_for(find, seconds=600):
     deadline = time.monotonic() + seconds
     while not (found := find()):
         assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(2)
+        time.sleep(1)
     return found
 
 

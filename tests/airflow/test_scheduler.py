@@ -62,7 +62,8 @@ def test_a_scheduled_run_publishes_the_inbox_and_emits_the_asset(airflow):
     events = airflow.api("GET", "/assets/events")["asset_events"]
     assert [event["extra"]["release"] for event in events] == [1]
     path = f"/dags/shelfsort_nightly/dagRuns/{run['dag_run_id']}/taskInstances/validate/logs/1"
-    assert "validate: rows " in str(airflow.api("GET", path)["content"])
+    log = airflow.api("GET", path)["content"]
+    assert "validate: rows " in str(log) and len(log) < 50
 
 
 def test_a_browser_shows_the_two_methods_side_by_side(page, tmp_path):
@@ -88,11 +89,16 @@ def test_the_asset_triggers_the_index(airflow):
 
 def test_a_manual_run_of_a_bad_file_fails_at_once_and_says_why(airflow):
     bad = airflow.office.write("bad.csv", [("red", "1.00")], ("colour", "price"))
-    run = airflow.finished(dag_run_id=airflow.trigger(paths=[str(bad)]))
-    assert run["state"] == "failed"
-    assert "no name column" in airflow.office.one(
-        "SELECT error FROM pub.run WHERE status = 'failed'"
+    path = f"/dags/shelfsort_nightly/dagRuns/{airflow.trigger(paths=[str(bad)])}/taskInstances"
+    # The run's own end is checked later: Airflow takes a second for each task that it gives up.
+    (task,) = wait_for(
+        lambda: airflow.api("GET", path, params={"state": "failed"})["task_instances"]
     )
+    assert (task["task_id"], task["try_number"]) == ("read_files", 1)
+    (error,) = wait_for(
+        lambda: airflow.office.column("SELECT error FROM pub.run WHERE status = 'failed'")
+    )
+    assert "no name column" in error
 
 
 def test_a_backfill_makes_a_new_release_and_shows_a_held_feed(airflow):
@@ -127,6 +133,7 @@ def test_a_refit_waits_for_the_approval_operator(airflow):
 
 
 def test_people_were_told_of_the_failure_and_of_the_held_feed(airflow):
+    assert airflow.finished(run_type="manual")["state"] == "failed"
     failure, feeds = airflow.mail
     assert failure["to"] == "prices@example.org"
     assert failure["subject"] == "shelfsort_nightly: read_files failed"

@@ -7,6 +7,7 @@ addresses and paths are translated, and each container gets a folder of its own.
 import json
 import os
 import re
+import shutil
 import signal
 import socket
 import subprocess
@@ -70,6 +71,14 @@ class Stack:
         self.file = json.loads(text)
         self.services = self.file["services"]
         install(wheel, folder / "image")
+
+    def borrow_compiled_loops(self):
+        """Numba takes them if the source is the same, and would otherwise compile for a minute."""
+        for package in ("clustering", "shelfsort"):
+            for path in (ROOT / package).rglob("*.nb[ic]"):
+                copy = self.folder / "image" / PACKAGES / path.relative_to(ROOT)
+                if copy.parent.is_dir():
+                    shutil.copy(path, copy)
 
     def up(self, *wanted):
         """Like Compose, wait only for what another service depends on."""

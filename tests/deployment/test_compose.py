@@ -5,6 +5,7 @@ import shutil
 import stat
 import tempfile
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing, suppress
 from pathlib import Path
 
@@ -65,15 +66,16 @@ def stack(wheel):
 
 @pytest.fixture(scope="module")
 def night(stack, new_office):
-    """The workers get the second night, which has shards of all three kinds, and one is lost.
+    """The workers get the second night, and one of them is lost.
 
-    It brings no new kind of product, which would cost a minute of imports and compiling.
+    It has shards of all three kinds, and a new kind of product for the two methods to cluster.
     """
     with new_office() as alone:
         for number in (1, 2):
-            deliver(alone, number, new_kind=False)
+            deliver(alone, number)
             alone("run")
         expected = outcome(alone)
+    stack.borrow_compiled_loops()
 
     office = Office(stack.folder / "home", stack.url())
     airflow = Office(office.home, stack.url("airflow"))
@@ -85,7 +87,7 @@ def night(stack, new_office):
         deliver(office, 1)
         office("run")
     before = published(office)
-    deliver(office, 2, new_kind=False)
+    deliver(office, 2)
 
     def tasks(condition):
         assert not airflow.sql(f"{TASKS} AND state = 'failed'"), office.sql(
@@ -98,25 +100,27 @@ def night(stack, new_office):
         stack.up()
         blocked = "SELECT count(*) FROM pg_locks WHERE NOT granted AND relation = 'shelfsort.name_feature'::regclass"
         # Each worker has encoded a shard, and waits to store it.
-        wait_for(lambda: tasks("true") and office.one(blocked) == 2, pause=2)
+        wait_for(lambda: tasks("true") and office.one(blocked) == 2, pause=0.5)
         stack.kill("worker.1")
     assert published(office) == before
 
     # Minutes pass before Airflow gives up on a heartbeat, and before it tries again.
     ((_, lost, _, _),) = wait_for(
-        lambda: tasks("task_id = 'encode' AND state = 'success'"), pause=2
+        lambda: tasks("task_id = 'encode' AND state = 'success'"), pause=0.5
     )
     earlier = "UPDATE task_instance SET {0} = {0} - interval '1 hour' WHERE task_id = 'encode' AND state = %s"
     airflow.sql(earlier.format("last_heartbeat_at"), "running")
-    wait_for(lambda: tasks("state = 'up_for_retry'"), pause=2)
+    wait_for(lambda: tasks("state = 'up_for_retry'"), pause=0.5)
     airflow.sql(earlier.format("end_date"), "up_for_retry")
-    wait_for(lambda: tasks("task_id = 'publish' AND state = 'success'"), pause=2)
+    wait_for(lambda: tasks("task_id = 'publish' AND state = 'success'"), pause=0.5)
     return office, expected, tasks("true"), 1 - lost
 
 
 def test_two_workers_publish_what_one_process_does_though_one_is_lost(night):
     office, expected, tasks, lost = night
     assert outcome(office) == expected
+    clustered = "SELECT stage FROM shelfsort.run_stage WHERE run_id > 1 AND counts ? 'clusters'"
+    assert sorted(office.column(clustered)) == ["a2snmf", "mac"]
     assert [task for task in tasks if task[3] > 1] == [("encode", lost, "success", 2)]
     shards = [name for name, index, state, _ in tasks if index >= 0 and state == "success"]
     assert sorted(shards) == sorted(["read_files", "encode", "place"] * 2)
@@ -139,8 +143,9 @@ def test_the_ui_has_the_pages_and_the_lost_workers_log(stack, night):
 
 
 def test_the_health_checks_pass(stack, night):
-    for name in ("dag-processor.1", "scheduler.1", "triggerer.1", "worker.2"):
-        assert stack.is_healthy(name), name
+    names = ["dag-processor.1", "scheduler.1", "triggerer.1", "worker.2"]
+    with ThreadPoolExecutor() as pool:
+        assert list(pool.map(stack.is_healthy, names)) == [True] * len(names)
 
 
 def test_readers_log_in_to_the_views_only(stack, night):

@@ -9,10 +9,6 @@ from tests.office import BREADS, MILKS
 SETTINGS = 'shard_size = 10\ncategories = 3\n[feeds]\ncurrency = "GBP"\n'
 TEAS = [f"{kind} tea 80 bags" for kind in ("Green", "Black", "Earl Grey", "Breakfast")]
 MORE = [f"{kind} bread 400g" for kind in ("Soda", "Granary", "Brown", "Spelt", "Sliced white")]
-MORE_MILKS = [
-    f"{kind} milk 2l"
-    for kind in ("Jersey", "Goats", "Long life", "Low fat", "British", "Creamy", "Dairy")
-]
 SOAPS = [
     f"{kind} shampoo 250ml"
     for kind in ("Coconut", "Herbal", "Baby", "Volume", "Repair", "Anti dandruff", "Silver")
@@ -31,13 +27,13 @@ VIEWS = [
 ]
 
 
-def deliver(office, night, new_kind=True):
+def deliver(office, night):
     """The second night has new names, a new kind, a renamed product, a repeat and a bad price."""
     office.configure(SETTINGS)
     shops = {"corner": MILKS + BREADS, "market": TEAS + MILKS[:3]}
     if night == 2:
         shops["corner"] = ["Whole milk new recipe 1l", *shops["corner"][1:], *MORE]
-        shops["market"] += SOAPS if new_kind else MORE_MILKS
+        shops["market"] += SOAPS
     for shop, names in shops.items():
         # The long column makes each file a shard of its own.
         rows = [(n, name, f"{night}.{n:02}", "x" * 1500) for n, name in enumerate(names)]
