@@ -49,21 +49,17 @@ def teach(run: Run, taxonomy_id: int, fingerprint: str, last: Row | None) -> Cou
 
 def _names(run: Run, tx: Transaction, only_unscored: bool) -> pd.DataFrame:
     """The categorised names, with those that this run is about to publish."""
-    table = tx.frame("names_to_code", only_unscored=only_unscored).set_index("name_id")
-    if not blobs.exists(tx, run.key("assignments")):
-        return table
-    proposed = blobs.load_frame(tx, run.key("assignments")).set_index("name_id")["category_id"]
-    new = blobs.load_frame(tx, run.key("names"))[["name", "retailer_category"]]
-    new = new.assign(category_id=proposed).dropna(subset="category_id")
-    # Another run may have published some of them meanwhile.
-    published = [row.name_id for row in tx.rows("categorised_among", ids=new.index.tolist())]
-    return pd.concat([table, new[~new.index.isin([*published, *table.index])]])
+    proposed = pd.DataFrame(columns=["name_id", "category_id"])
+    if blobs.exists(tx, run.key("assignments")):
+        proposed = blobs.load_frame(tx, run.key("assignments")).dropna(subset="category_id")
+    new = {"names": proposed["name_id"].tolist(), "categories": proposed["category_id"].tolist()}
+    return tx.frame("names_to_code", only_unscored=only_unscored, **new).set_index("name_id")
 
 
 def study(run: Run, taxonomy_id: int) -> pd.DataFrame:
     """Suggestions for the published names, from a classifier that is not kept."""
     with run.database.transaction() as tx:
-        table = tx.frame("names_to_code", only_unscored=False).set_index("name_id")
+        table = _names(run, tx, only_unscored=False)
     return _train(run, NameLoader(run), table, taxonomy_id).suggestions.loc[table.index]
 
 

@@ -22,7 +22,17 @@ SELECT NOT EXISTS (SELECT FROM suggestion)
 -- name: names_to_code
 -- `answer` is what people have said of the name, by the strongest means.
 SELECT name_id, name, retailer_category, category_id, c.answer, c.source
-FROM assignment a
+FROM (
+    SELECT name_id, category_id FROM assignment a
+    WHERE to_release IS NULL AND category_id IS NOT NULL
+        AND NOT EXISTS (SELECT FROM suggestion WHERE name_id = a.name_id AND :only_unscored)
+    UNION ALL
+    -- Those that the run is about to publish, unless another run has done so meanwhile.
+    SELECT * FROM unnest(CAST(:names AS integer[]), CAST(:categories AS integer[])) p (name_id, category_id)
+    WHERE NOT EXISTS (
+        SELECT FROM assignment WHERE name_id = p.name_id AND to_release IS NULL AND category_id IS NOT NULL
+    )
+) categorised
 JOIN name USING (name_id)
 LEFT JOIN (
     SELECT name_id, min(retailer_category) AS retailer_category FROM listing
@@ -35,13 +45,7 @@ LEFT JOIN (
     WHERE source <> 'model'
     ORDER BY name_id, array_position(ARRAY['person', 'rule', 'category'], source), listing_id
 ) c USING (name_id)
-WHERE to_release IS NULL AND category_id IS NOT NULL
-    AND NOT EXISTS (SELECT FROM suggestion WHERE name_id = a.name_id AND :only_unscored)
 ORDER BY name_id;
-
--- name: categorised_among
-SELECT name_id FROM assignment
-WHERE name_id = ANY(CAST(:ids AS integer[])) AND to_release IS NULL AND category_id IS NOT NULL;
 
 -- name: count_scored_names
 SELECT count(*) FROM assignment JOIN suggestion USING (name_id)
