@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from shelfsort.cli import console, session
+from shelfsort.errors import ShelfsortError
 
 if TYPE_CHECKING:
     from shelfsort.stages.decisions import Decision
@@ -63,6 +64,17 @@ def undo(
     from shelfsort.stages import decisions
 
     confirm(decisions.undo(session.database(), decision, session.user()))
+    suggest_again()
+
+
+def suggest_again() -> None:
+    """A change of taxonomy clears the suggestions. Otherwise this does nothing."""
+    from shelfsort.stages.learning import suggest_codes
+
+    try:
+        suggest_codes(session.reading_run())
+    except ShelfsortError as error:  # The decision stands, so this is no failure.
+        console.say(f"No codes are suggested yet. {error}", "yellow")
 
 
 def confirm(decision: "Decision") -> None:

@@ -7,8 +7,7 @@ import typer
 
 from shelfsort.cli import console, options, session
 from shelfsort.cli.cells import show_cells
-from shelfsort.cli.edits import confirm
-from shelfsort.errors import ShelfsortError
+from shelfsort.cli.edits import confirm, suggest_again
 
 taxonomy = typer.Typer(help="Choose and search the taxonomy.", no_args_is_help=True)
 
@@ -22,7 +21,6 @@ def load(
     encoding: options.Encoding = None,
 ) -> None:
     """Make a taxonomy the active one."""
-    from shelfsort.stages.learning import suggest_codes
     from shelfsort.stages.taxonomy import load_taxonomy
 
     loaded = load_taxonomy(session.database(), file, session.user(), crosswalk, encoding)
@@ -36,10 +34,7 @@ def load(
             "`shelfsort review export`; `shelfsort undo` goes back.",
             "yellow",
         )
-    try:
-        suggest_codes(session.reading_run())
-    except ShelfsortError as error:  # The load stands, so this is no failure.
-        console.say(f"No codes are suggested yet. {error}", "yellow")
+    suggest_again()
 
 
 @taxonomy.command()

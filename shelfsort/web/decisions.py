@@ -133,6 +133,10 @@ def decide_link(visit: Visit, form: Annotated[Link, Form()]) -> Response:
 @router.post("/undo/{decision_id}")
 def undo(visit: Visit, decision_id: Number, form: Annotated[Sent, Form()]) -> Response:
     made = decisions.undo(visit.database, decision_id, visit.person.name)
+    with visit.database.transaction() as tx:
+        is_cleared = tx.value("lacks_suggestions")
+    if is_cleared:  # By a change of taxonomy.
+        visit.person.start("nightly")
     return visit.go(form.back, made.decision_id)
 
 

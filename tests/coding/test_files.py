@@ -108,7 +108,7 @@ def test_a_crosswalk_carries_decisions_and_sends_splits_to_review(shop):
     shop("undo")
     shop("undo")
     assert shop.codes() == before
-    assert shop.table("review", "export")[0]["suggestion_3"] in built_in().taxa
+    assert shop.of("Oak shampoo", "suggested_code") in built_in().taxa
 
 
 def test_undoing_a_load_restores_the_classifiers_codes(shop):
@@ -131,6 +131,8 @@ def test_a_load_stands_if_the_scope_does_not_fit_it(shop):
     own = shop.office.write("own.csv", OWN, ("code", "title"))
     assert "coding.scope names '01'" in shop("taxonomy", "load", own).err
     assert shop.office.one("SELECT count(*) FROM pub.taxonomy") == len(OWN)
+    shop.office.configure("")
+    assert shop.table("review", "export")[0]["suggestion_3"] in dict(OWN)
 
 
 def test_a_split_that_lost_a_branch_stays_in_doubt():

@@ -31,6 +31,18 @@ def test_the_queue_moves_on_and_undo_brings_the_name_back(site):
     assert values(site.get("/choices/codes", q="01.1.4.1"), "answer") == ["01.1.4.1"]
 
 
+def test_undoing_a_taxonomy_starts_a_run_that_suggests_codes_again(site):
+    own = site.office.write("own.csv", [("M", "Milk"), ("B", "Bread")], ("code", "title"))
+    site.office("taxonomy", "load", own)
+    site.post("/code/product/1", answer="M")
+    site.post("/undo/2")
+    assert site.started == []
+    site.post("/undo/1")
+    assert site.started == ["nightly"]
+    site.office("run")
+    assert len(values(site.get("/review"), "answer")) == 5
+
+
 def test_a_whole_category_leaves_out_strays_and_unticked_names(site):
     category, (stray, wanted, unticked) = site.product(MILK, "category_id"), NAMES[8:17:4]
     site.office.sql(
