@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from shelfsort.cli import console, session
+from shelfsort.errors import ShelfsortError
 from shelfsort.settings import load_settings
 
 
@@ -13,10 +14,17 @@ def up(
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8080.")] = None,
 ) -> None:
     """Start Airflow in the background, on this machine only, with the nightly DAG on."""
+    from croniter import croniter
+
     from shelfsort.services.airflow import LocalAirflow
     from shelfsort.services.processes import Services
 
     settings = load_settings()
+    if not croniter.is_valid(settings.schedule):  # Airflow would start, without the nightly DAG.
+        raise ShelfsortError(
+            f"The setting schedule, '{settings.schedule}', is no cron line; write it as "
+            "'0 3 * * *' for 03:00 UTC."
+        )
     settings = settings.model_copy(update={"port": port or settings.port})
     services = Services(LocalAirflow(settings))
     with console.progress("starting Airflow", None):

@@ -146,6 +146,11 @@ class TestPages(pages.Pages):
     """They run here, since a second Airflow would take minutes."""
 
 
+def test_up_refuses_a_schedule_that_would_never_run(monkeypatch):
+    monkeypatch.setenv("SHELFSORT_SCHEDULE", "03:00")
+    assert_refused(command("up"), "no cron line")
+
+
 def test_the_demo_refuses_a_home_with_real_feeds(airflow):
     assert_refused(command("demo"), "real feeds")
 
