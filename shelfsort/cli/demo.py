@@ -10,7 +10,7 @@ from shelfsort.settings import load_settings
 
 SHOWN_CATEGORIES = 25
 NEXT = """
-The shops and their prices are synthetic. Next:
+The shops and their prices are synthetic, so give your own files another SHELFSORT_HOME. Next:
   {prepare}
   shelfsort sql "SELECT category_label, name, price, unit_price, unit FROM pub.price LIMIT 20"
   shelfsort sql "SELECT reason, count(*) FROM pub.rejected GROUP BY reason"

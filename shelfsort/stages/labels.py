@@ -25,10 +25,9 @@ class Imported:
 
 
 def import_labels(
-    database: Database, path: Path, who: str, name: str | None = None, encoding: str | None = None
+    database: Database, path: Path, who: str, encoding: str | None = None
 ) -> Imported:
-    """`name` is what messages and the log call the file."""
-    sheet = open_sheet(path, NAME, CODE, name=name, encoding=encoding)
+    sheet = open_sheet(path, NAME, CODE, encoding=encoding)
     with deciding(database) as tx:
         said = _read(sheet, answers(tx))
         standing = {key: answer for key, _, answer in tx.rows("name_verdicts")}
@@ -39,7 +38,7 @@ def import_labels(
         ]
         decision = None
         if new:
-            summary = f"coded {len(new):,} name{'s' * (len(new) > 1)} from {name or path.name}"
+            summary = f"coded {len(new):,} name{'s' * (len(new) > 1)} from {path.name}"
             decision = record(tx, "code names", summary, who)
             apply_verdicts(tx, decision, new)
         seen = tx.value("count_seen_keys", keys=list(said))

@@ -11,13 +11,9 @@ from shelfsort.tables import from_text
 MAX_ROWS = 2_000_000
 
 
-def open_sheet(
-    path: Path, *columns: Sequence[str], name: str | None = None, encoding: str | None = None
-) -> Sheet:
+def open_sheet(path: Path, *columns: Sequence[str], encoding: str | None = None) -> Sheet:
     """The header is the row that names most of the columns, each by any of its headings."""
-    table = open_table(
-        path, lambda cells: header_score(cells, *columns), name=name, encoding=encoding
-    )
+    table = open_table(path, lambda cells: header_score(cells, *columns), encoding=encoding)
     sheet = Sheet(table.name, [heading(cell) for cell in table.header], [])
     for chunk in table.chunks():
         cells = zip(*(column.to_pylist() for column in chunk.columns), strict=True)

@@ -28,8 +28,7 @@ SELECT * FROM (
 ) sizes, (
     SELECT
         coalesce(sum(products) FILTER (WHERE is_coded), 0) AS coded,
-        coalesce(sum(products) FILTER (WHERE is_coded AND source = 'model'), 0) AS by_model,
-        coalesce(sum(products) FILTER (WHERE answer = 'out of scope'), 0) AS out_of_scope
+        coalesce(sum(products) FILTER (WHERE is_coded AND source = 'model'), 0) AS by_model
     FROM code_summary
 ) codes;
 
