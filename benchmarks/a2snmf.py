@@ -25,6 +25,7 @@ from clustering.a2snmf import (
     vector_affinity,
 )
 from clustering.a2snmf.start import random_start
+from clustering.auto.estimator import distinct_texts
 from clustering.encoders import open_encoder
 from clustering.neighbours import nearest
 from clustering.text import clean
@@ -74,18 +75,12 @@ class Table:
         show(f"{title}: accuracy/NMI/ARI, mean of {len(SEEDS)} seeds", pd.DataFrame(cells).T)
 
 
-def _distinct(names: pd.Series) -> tuple[list[str], np.ndarray]:
-    cleaned = names.map(clean)
-    texts = sorted(set(cleaned) - {""})
-    return texts, pd.Index(texts).get_indexer(cleaned)
-
-
 def papers() -> None:
     table, encoder = Table(), Cached()
     for position, name in enumerate(SETS):
         data = load(f"papers/{name}")
         names, truth, count = data["name"], data["label"], data["label"].nunique()
-        texts, rows = _distinct(names)
+        texts, rows = distinct_texts(names)
         runs: list[tuple[str, Any, int]] = [("encoder", encoder, seed) for seed in SEEDS]
         runs += [("wmd", encoder, 0), ("awe", encoder, 0)]
         if find_spec("transformers"):
@@ -116,7 +111,7 @@ def ablation() -> None:
     for path in [f"papers/{name}" for name in SETS] + ["names/ecoicop_en", "names/mercadona"]:
         data, name = load(path), path.split("/")[1]
         truth, count = data["label"].to_numpy(), data["label"].nunique()
-        texts, rows = _distinct(data["name"])
+        texts, rows = distinct_texts(data["name"])
         vectors, bags = encoder.encode(texts), bag_of_words(texts)[0]
         indices, cosines = nearest(vectors, 100 if count >= 20 else 20)
         distances = (1 - cosines) / 2
@@ -166,7 +161,7 @@ def trec() -> None:
 
 
 def speed() -> None:
-    vectors = Cached().encode(_distinct(load("papers/stackoverflow")["name"])[0])
+    vectors = Cached().encode(distinct_texts(load("papers/stackoverflow")["name"])[0])
     graph = normalise(vector_affinity(vectors, 100))
     start = start_partition(graph, 20, vectors)
     dense = factorise(graph, start).memberships.toarray()
@@ -191,7 +186,7 @@ class _Ready:
 
 def _measure(names: list[str]) -> dict[int, dict[str, float]]:
     A2SNMF(5, random_state=0).fit(names[:200])  # Loads or compiles the kernels.
-    vectors, encoding = timed(open_encoder().encode, _distinct(pd.Series(names))[0])
+    vectors, encoding = timed(open_encoder().encode, distinct_texts(names)[0])
     measured = {}
     for count in (100, 1_000):
         rest = timed(A2SNMF(count, encoder=_Ready(vectors), random_state=0).fit, names)[1]

@@ -19,7 +19,7 @@ from benchmarks.oracles import mac as oracle
 from clustering.mac import MAC, find_subspaces, tfidf
 
 SEEDS = range(5)
-POSTER: dict[str, Any] = {"letter_share": 0, "block_size": None, "n_neighbours": None, "balance": 0}
+POSTER: dict[str, Any] = {"letter_share": 0, "block_size": None, "n_neighbors": None, "balance": 0}
 CATALOGUES = (
     "instacart",
     "ecoicop_en",

@@ -22,13 +22,14 @@ from clustering.a2snmf.graph import (
     neighbour_graph,
     normalise,
 )
-from clustering.a2snmf.reassignment import reassign, strongest, votes
+from clustering.a2snmf.reassignment import WORD_WEIGHT, reassign, strongest, votes
 from clustering.a2snmf.start import random_start, start_partition
 from clustering.a2snmf.words import bag_of_words
 from clustering.counts import default_cluster_count
 from clustering.text import clean
 
 AFFINITIES = ("encoder", "wmd", "awe", "bert", "precomputed")
+_ADMM = factorise.__kwdefaults__ or {}
 
 
 class A2SNMF(ClusterMixin, BaseEstimator):
@@ -56,17 +57,17 @@ class A2SNMF(ClusterMixin, BaseEstimator):
         local_scaling: bool = True,
         normalise_degrees: bool = True,
         init: Any = "k-means",
-        word_weight: float = 0.3,
-        noise_penalty: float = 3.0,
-        outlier_share: float = 0.15,
-        outlier_penalty: float | None = None,
-        alpha: float = 1.0,
-        mu1: float = 1.0,
-        mu2: float = 1.0,
-        max_memberships: int = 4,
-        max_iter: int = 30,
-        tol: float = 1e-4,
-        as_printed: bool = False,
+        word_weight: float = WORD_WEIGHT,
+        noise_penalty: float = _ADMM["noise_penalty"],
+        outlier_share: float = _ADMM["outlier_share"],
+        outlier_penalty: float | None = _ADMM["outlier_penalty"],
+        alpha: float = _ADMM["alpha"],
+        mu1: float = _ADMM["mu1"],
+        mu2: float = _ADMM["mu2"],
+        max_memberships: int = _ADMM["max_memberships"],
+        max_iter: int = _ADMM["max_iter"],
+        tol: float = _ADMM["tol"],
+        as_printed: bool = _ADMM["as_printed"],
         random_state: Any = None,
     ) -> None:
         self.n_clusters = n_clusters
@@ -105,7 +106,7 @@ class A2SNMF(ClusterMixin, BaseEstimator):
         fit = factorise(
             self.affinity_matrix_,
             self._start(graph, vectors, seed),
-            **{name: getattr(self, name) for name in factorise.__kwdefaults__ or ()},
+            **{name: getattr(self, name) for name in _ADMM},
         )
         labels, confidence = reassign(graph, fit.memberships, bags, self.word_weight)
         self._labels = np.unique(labels, return_inverse=True)[1]

@@ -8,9 +8,11 @@ from sklearn.preprocessing import normalize
 
 from clustering.a2snmf.graph import as_graph
 
+WORD_WEIGHT = 0.3
+
 
 def reassign(
-    graph: Any, memberships: Any, bags: Any = None, word_weight: float = 0.3
+    graph: Any, memberships: Any, bags: Any = None, word_weight: float = WORD_WEIGHT
 ) -> tuple[np.ndarray, np.ndarray]:
     """A label for every row, and the share of its affinity that lies in that cluster.
 

@@ -7,7 +7,7 @@ method and each departure from the authors' poster.
 from clustering.mac.angles import dissimilarities, principal_angles, subspace_bases
 from clustering.mac.echelon import rref
 from clustering.mac.estimator import MAC
-from clustering.mac.features import lexical_neighbours, tfidf
+from clustering.mac.features import tfidf
 from clustering.mac.search import nearest_rows
 from clustering.mac.spectral import affinity, agreement, row_affinity, spectral_clustering
 from clustering.mac.subspaces import connected_subspaces, find_subspaces
@@ -19,7 +19,6 @@ __all__ = [
     "connected_subspaces",
     "dissimilarities",
     "find_subspaces",
-    "lexical_neighbours",
     "nearest_rows",
     "principal_angles",
     "row_affinity",

@@ -56,7 +56,7 @@ def principal_angles(first: Any, second: Any) -> np.ndarray:
 
 
 def dissimilarities(
-    X: Any, subspaces: np.ndarray, n_neighbours: int | None = NEIGHBOURS, variance: float = VARIANCE
+    X: Any, subspaces: np.ndarray, n_neighbors: int | None = NEIGHBOURS, variance: float = VARIANCE
 ) -> sparse.csr_array:
     """D(i, j) = 1 - Σ cos θ / max(dᵢ, dⱼ), from each subspace to its nearest others, or to all.
 
@@ -65,13 +65,13 @@ def dissimilarities(
     bases, starts = subspace_bases(X, subspaces, variance)
     count = len(starts) - 1
     owner = np.repeat(np.arange(count), np.diff(starts))
-    if n_neighbours is None or n_neighbours >= count - 1:
+    if n_neighbors is None or n_neighbors >= count - 1:
         check_all_pairs(count)
         products = (bases @ bases.T).tocoo()
         vector, other, cosines = products.row, products.col, abs(products.data)
     else:
         # Subspaces are candidates when two of their basis vectors are near.
-        found, cosines = nearest_rows(bases, n_neighbours)
+        found, cosines = nearest_rows(bases, n_neighbors)
         vector, other, cosines = np.nonzero(cosines)[0], found[cosines > 0], cosines[cosines > 0]
     apart = owner[vector] != owner[other]
     entries = cosines[apart], (owner[vector[apart]], owner[other[apart]])
@@ -80,7 +80,7 @@ def dissimilarities(
     _correct_wide_pairs(bases, starts, left, right, closeness)
 
     order = np.lexsort((-closeness, left))
-    keep = order[np.arange(len(order)) - np.searchsorted(left, left) < (n_neighbours or count)]
+    keep = order[np.arange(len(order)) - np.searchsorted(left, left) < (n_neighbors or count)]
     entries = (1 - closeness[keep]).clip(0), (left[keep], right[keep])
     return sparse.csr_array(entries, shape=(count, count))
 
@@ -89,7 +89,7 @@ def check_all_pairs(count: int) -> None:
     if count > MAX_ALL_PAIRS:
         raise ValueError(
             f"All pairs of at most {MAX_ALL_PAIRS:,} subspaces can be compared, not of {count:,}; "
-            "set a small n_neighbours."
+            "set a small n_neighbors."
         )
 
 

@@ -33,7 +33,7 @@ class MAC(ClusterMixin, BaseEstimator):
     letter_share : weight of runs of letters against whole words; 0 is the poster's form.
     block_size : the most names in one echelon form; None is the poster's form.
     variance : the share of a subspace's sum of squares that its basis keeps.
-    n_neighbours : how many nearest subspaces each one is linked to; None is the poster's form.
+    n_neighbors : how many nearest subspaces each one is linked to; None is the poster's form.
     balance : how firmly the last moves even out the sizes; 0, the poster's form, skips them.
     random_state : seeds k-means, the only random step.
 
@@ -51,7 +51,7 @@ class MAC(ClusterMixin, BaseEstimator):
         letter_share: float = LETTER_SHARE,
         block_size: int | None = BLOCK_SIZE,
         variance: float = VARIANCE,
-        n_neighbours: int | None = NEIGHBOURS,
+        n_neighbors: int | None = NEIGHBOURS,
         balance: float = BALANCE,
         random_state: int | np.random.RandomState | None = None,
     ) -> None:
@@ -59,7 +59,7 @@ class MAC(ClusterMixin, BaseEstimator):
         self.letter_share = letter_share
         self.block_size = block_size
         self.variance = variance
-        self.n_neighbours = n_neighbours
+        self.n_neighbors = n_neighbors
         self.balance = balance
         self.random_state = random_state
 
@@ -105,7 +105,7 @@ class MAC(ClusterMixin, BaseEstimator):
         return tags
 
     def _check_parameters(self) -> None:
-        for name in ("n_clusters", "block_size", "n_neighbours"):
+        for name in ("n_clusters", "block_size", "n_neighbors"):
             if getattr(self, name) is not None:
                 check_scalar(getattr(self, name), name, Integral, min_val=1)
         check_scalar(self.balance, "balance", Real, min_val=0)
@@ -121,9 +121,9 @@ class MAC(ClusterMixin, BaseEstimator):
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         # Smaller blocks make sure of at least one subspace for each cluster.
         subspaces = find_subspaces(rows, self.block_size and min(self.block_size, n // count))
-        D = dissimilarities(rows, subspaces, self.n_neighbours, self.variance)
+        D = dissimilarities(rows, subspaces, self.n_neighbors, self.variance)
         graph = affinity(D)
-        cut = graph if self.n_neighbours else row_affinity(D)
+        cut = graph if self.n_neighbors else row_affinity(D)
         labels = spectral_clustering(cut, count, seed, self.balance)
         return subspaces, labels[subspaces], agreement(graph, labels)[subspaces]
 

@@ -7,29 +7,28 @@ from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
-from clustering.mac.search import nearest_rows
 from clustering.text import clean, tokens
 
 LETTER_SHARE = 0.5
 _RUN_LENGTHS = (3, 4)
 
 
-def tfidf(
-    names: Iterable[str], letter_share: float = LETTER_SHARE, known: int | None = None
-) -> sparse.csr_array:
+def tfidf(names: Iterable[str], letter_share: float = LETTER_SHARE) -> sparse.csr_array:
     """One unit row per name, and an empty row for a name without words.
 
     `letter_share` of each row's square goes to short runs of letters, which match inflected and
-    compound words, and the rest to whole words. 0 is the poster's form. Only the first `known`
-    names count towards the weights, so later rows can be new names to look up among them.
+    compound words, and the rest to whole words. 0 is the poster's form.
     """
-    return vectorise([clean(name) for name in names], letter_share, known)
+    return vectorise([clean(name) for name in names], letter_share)
 
 
 def vectorise(
     texts: Sequence[str], letter_share: float = LETTER_SHARE, known: int | None = None
 ) -> sparse.csr_array:
-    """`tfidf` of names that are already clean."""
+    """`tfidf` of names that are already clean.
+
+    Only the first `known` count towards the weights, so later rows can be looked up among them.
+    """
     if not 0 <= letter_share <= 1:
         raise ValueError("letter_share must be between 0 and 1.")
     if not any(texts):
@@ -46,16 +45,6 @@ def vectorise(
         meaning = sparse.hstack(parts, format="csr")
     # A row is a linear function of its word counts, so the letters alter no dependency.
     return normalize(counts @ weights @ meaning).sorted_indices()
-
-
-def lexical_neighbours(
-    names: Sequence[str], k: int, queries: Sequence[str] | None = None
-) -> tuple[np.ndarray, np.ndarray]:
-    """`nearest_rows` among the TF-IDF vectors of `names`, for `queries` or for `names` itself."""
-    if queries is None:
-        return nearest_rows(tfidf(names), k)
-    rows = tfidf([*names, *queries], known=len(names))
-    return nearest_rows(rows[: len(names)], k, rows[len(names) :])
 
 
 def _letter_runs(word: str) -> list[str]:

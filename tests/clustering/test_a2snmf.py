@@ -11,7 +11,9 @@ from scipy.linalg import block_diag
 from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from clustering.a2snmf import A2SNMF, FineTunedBert, WordVectors
+from clustering.a2snmf import A2SNMF
+from clustering.a2snmf.bert import FineTunedBert
+from clustering.a2snmf.words import WordVectors
 from clustering.text import clean
 
 SMALLEST_BERT = "google/bert_uncased_L-2_H-128_A-2"

@@ -15,13 +15,12 @@ from clustering.a2snmf import (
     factorise,
     neighbour_graph,
     normalise,
-    prototypes,
     reassign,
-    relaxed_wmd,
     start_partition,
     vector_affinity,
-    wmd_neighbours,
 )
+from clustering.a2snmf.reassignment import prototypes
+from clustering.a2snmf.wmd import relaxed_wmd, wmd_neighbours
 
 seeds = st.integers(0, 10_000)
 

@@ -27,7 +27,7 @@ NAMES = [
 # Each kind above is one subspace. With a word of its own, each name is one.
 INDEPENDENT = [f"{name} v{number}" for number, name in enumerate(NAMES)]
 TRUTH = np.repeat(range(3), 10)
-POSTER = {"letter_share": 0, "block_size": None, "n_neighbours": None, "balance": 0}
+POSTER = {"letter_share": 0, "block_size": None, "n_neighbors": None, "balance": 0}
 
 
 @parametrize_with_checks([MAC()])

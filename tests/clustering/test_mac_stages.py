@@ -16,6 +16,7 @@ from sklearn.preprocessing import normalize
 from benchmarks.oracles import mac as oracle
 from clustering import mac
 from clustering.mac import search, spectral
+from clustering.mac.features import vectorise
 
 integers = arrays(
     np.int64,
@@ -170,14 +171,15 @@ def test_large_searches_find_nearly_all_on_any_number_of_threads(dense, monkeypa
 
 
 def test_a_query_is_weighed_alone_and_unknown_words_count_against_it():
-    known = ["whole milk", "white bread", "牛奶"]
-    found, cosines = mac.lexical_neighbours(
-        known, 1, ["Whole Milk", "whole milk xyz", "鮮牛奶", "q"]
-    )
+    def look_up(*queries):
+        rows = vectorise(["whole milk", "white bread", "牛奶", *queries], known=3)
+        return mac.nearest_rows(rows[:3], 1, rows[3:])
+
+    found, cosines = look_up("whole milk", "whole milk xyz", "鮮牛奶", "q")
     assert found[:3, 0].tolist() == [0, 0, 2]
     assert cosines[0, 0] == pytest.approx(1)
     assert cosines[3, 0] == 0 < cosines[1, 0] < 0.9
-    assert mac.lexical_neighbours(known, 1, ["whole milk xyz"])[1][0] == pytest.approx(cosines[1])
+    assert look_up("whole milk xyz")[1][0] == pytest.approx(cosines[1])
 
 
 @pytest.mark.parametrize("coarse_nodes", [1500, 100, 10])
