@@ -8,7 +8,7 @@ from typing import TextIO
 
 from shelfsort.feeds import limits
 from shelfsort.feeds.csv_format import open_csv
-from shelfsort.feeds.json_format import open_json
+from shelfsort.feeds.json_format import is_json, open_json
 from shelfsort.feeds.limits import FileFault
 from shelfsort.feeds.parquet_format import open_parquet
 from shelfsort.feeds.table import HeaderScore, Table
@@ -17,7 +17,6 @@ from shelfsort.feeds.xlsx_format import open_xlsx
 _GZIP, _PARQUET, _ZIP = b"\x1f\x8b", b"PAR1", b"PK\x03\x04"
 # xls, bzip2, xz, zstd, 7z and PDF
 _OTHER_FORMATS = (b"\xd0\xcf\x11\xe0", b"BZh9", b"\xfd7zX", b"(\xb5/\xfd", b"7z\xbc\xaf", b"%PDF")
-_JSON_START = re.compile(r'\s*(?:(?:#|//)[^\n]*\n\s*)*(?:\{\s*(?:["}]|$)|\[\s*(?:[\[\]{"]|$))')
 _MARKUP_START = re.compile(r"\s*<(?:!doctype|html|\?xml)", re.IGNORECASE)
 
 
@@ -63,8 +62,7 @@ def _open_text(path: Path, is_gzip: bool, score: HeaderScore, encoding: str | No
         start = text.read(limits.ROW_CHARACTERS + 10)
     if _MARKUP_START.match(start):
         raise FileFault("is a web page or XML, not a table: check the scrape that wrote it")
-    is_json = _JSON_START.match(start)
-    table = open_json(open_text, start, score) if is_json else open_csv(open_text, score)
+    table = open_json(open_text, start, score) if is_json(start) else open_csv(open_text, score)
     table.format += f", {codec}" + (", gzip" if is_gzip else "")
     return table
 

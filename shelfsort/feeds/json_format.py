@@ -25,16 +25,24 @@ NESTED_COLUMNS = 200  # with more, nested objects are free-form and each stays i
 Items = Iterator[tuple[int, Any]]
 
 _DECODER = json.JSONDecoder(strict=False)
-_BETWEEN_ITEMS = re.compile(r"[\s,\[\]]*")
+_ASIDE = re.compile(r"(?:#|//|```)[^\r\n]*|(?>/\*(?s:.*?)\*/)")  # a comment or a code fence
+_BLANK = re.compile(rf"(?:\s+|{_ASIDE.pattern})*+")
+_START = re.compile(rf'\{{{_BLANK.pattern}(?:["}}]|$)|\[{_BLANK.pattern}(?:[\[\]{{"]|$)')
+_BETWEEN_ITEMS = re.compile(rf"([\s,\[\]]+)|{_ASIDE.pattern}")
 _TOO_DEEP = f"nests deeper than the limit of {limits.JSON_DEPTH} levels: flatten it"
+
+
+def is_json(start: str) -> bool:
+    return _START.match(start, _after_blank(start)) is not None
 
 
 def open_json(open_text: Callable[[], TextIO], start: str, score: HeaderScore) -> Table:
     walk: Callable[[TextIO], Items]
-    opens_object = re.match(r"[^\r\n]*[\[{][ \t]*[\r\n]", start.lstrip())
-    if start.lstrip().startswith("[") or (opens_object and re.search(r"\n\}\s*\{", start)):
+    start = start[_after_blank(start) :]
+    opens_object = re.match(r"[^\r\n]*[\[{][ \t]*[\r\n]|\{\s*[#/]", start)
+    if start.startswith("[") or (opens_object and re.search(r"\n\}\s*\{", start)):
         description, walk = "JSON array", _array_items
-    elif not opens_object and re.search(r"[\r\n] {0,8}\{", start.lstrip()):
+    elif not opens_object and re.search(r"[\r\n] {0,8}\{", start):
         description, walk = "JSON Lines", _line_items
     else:
         description, walk = "JSON", partial(_document_items, score=score)
@@ -117,7 +125,7 @@ def _line_items(stream: TextIO) -> Items:
         if len(text) == limits.ROW_CHARACTERS:
             raise limits.too_long(line)
         content = text.strip().rstrip(",")
-        if not content or content.startswith(("#", "//")):
+        if not content or _ASIDE.fullmatch(content):
             continue
         try:
             yield line, _DECODER.decode(content)
@@ -134,10 +142,8 @@ def _array_items(stream: TextIO) -> Items:
         if len(text) - at < limits.ROW_CHARACTERS and (more := stream.read(limits.ROW_CHARACTERS)):
             text, at = text[at:] + more, 0
             continue
-        gap = _BETWEEN_ITEMS.match(text, at)
-        assert gap is not None
-        if gap[0]:
-            open_arrays += gap[0].count("[") - gap[0].count("]")
+        if gap := _BETWEEN_ITEMS.match(text, at):
+            open_arrays += gap[1].count("[") - gap[1].count("]") if gap[1] else 0
             if open_arrays > limits.JSON_DEPTH:
                 raise FileFault(_TOO_DEEP)
             line, at = line + gap[0].count("\n"), gap.end()
@@ -150,7 +156,7 @@ def _array_items(stream: TextIO) -> Items:
             is_unfinished = "Unterminated" in str(error) or getattr(error, "pos", 0) > len(text) - 9
             if is_unfinished and len(text) - at >= limits.ROW_CHARACTERS:
                 raise limits.too_long(line) from None
-            raise _invalid(line) from None
+            raise _invalid(error, line, at) from None
         yield line, item
         line, at = line + text.count("\n", at, end), end
     if open_arrays:
@@ -165,9 +171,11 @@ def _document_items(stream: TextIO, score: HeaderScore) -> Items:
             "characters: save its rows as JSON Lines"
         )
     try:
-        document = _DECODER.decode(text)
+        document, end = _DECODER.raw_decode(text, _after_blank(text))
+        if (end := _after_blank(text, end)) < len(text):
+            raise json.JSONDecodeError("Extra data", text, end)
     except ValueError as error:
-        raise _invalid(getattr(error, "lineno", 1)) from None
+        raise _invalid(error) from None
     if isinstance(document, dict):
         _check_depth(document, 1)
         lists = [x for x in _flatten(document).values() if isinstance(x, list)]
@@ -175,5 +183,15 @@ def _document_items(stream: TextIO, score: HeaderScore) -> Items:
         yield from enumerate(max(tables, key=lambda x: (score(list(_flatten(x[0]))), len(x))), 1)
 
 
-def _invalid(line: int) -> FileFault:
-    return FileFault(f"is cut short or not valid JSON from line {line}: {limits.CUT_SHORT}")
+def _after_blank(text: str, at: int = 0) -> int:
+    blank = _BLANK.match(text, at)
+    return blank.end() if blank else at
+
+
+def _invalid(error: ValueError, line: int = 1, at: int = 0) -> FileFault:
+    """`line` is that of place `at` in the text that was decoded."""
+    if isinstance(error, json.JSONDecodeError):
+        line += error.doc.count("\n", at, error.pos)
+        if _ASIDE.match(error.doc, error.pos):
+            return FileFault(f"has a comment inside a JSON object, at line {line}: remove it")
+    return FileFault(f"is cut short or not valid JSON at line {line}: mend it, {limits.CUT_SHORT}")

@@ -72,6 +72,10 @@ FILES = {
     "json wrapper": json.dumps({"links": [{"a": 1}] * 3, "data": {"items": OBJECTS}}, indent=1),
     "json lines, old mac": as_lines().replace("\n", "\r"),
     "json from jq": "\n".join(json.dumps(each, indent=2) for each in OBJECTS),
+    "json array, fenced": f"```json\n{json.dumps(OBJECTS, indent=2)}\n```",
+    "json lines, fenced": f"```\n{as_lines()}```",
+    "json wrapper, fenced": f"```json\n{json.dumps({'items': OBJECTS}, indent=2)}\n```\n",
+    "json with comments": "// May\n[ /* all\n*/\n" + as_lines().replace("\n", ", // [ok\n") + "]",
     "json lists": as_lines([{key: [value] for key, value in x.items()} for x in OBJECTS]),
     "json nested": as_lines([x | {"price": {"amount": x["price"]}} for x in OBJECTS]),
     "parquet": as_parquet(pa.Table.from_pylist(OBJECTS)),
@@ -98,6 +102,12 @@ def test_every_format_gives_the_same_records(read, kind):
 )
 def test_a_row_knows_its_line(read, content, lines):
     assert read(content, "line") == lines
+
+
+@pytest.mark.parametrize("text", ['[{"name": "a"},\n{\n// b\n}]', '// May\n\n{ // b\n"a": [\n{}]}'])
+def test_a_comment_inside_a_json_object_is_named(read, text):
+    with pytest.raises(ShelfsortError, match="comment inside a JSON object, at line 3"):
+        read(text)
 
 
 def test_a_long_file_comes_in_batches(write):
