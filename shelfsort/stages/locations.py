@@ -47,9 +47,8 @@ def stamp(path: Any) -> tuple[int, float]:
     """Size and modification time."""
     found = path.stat()
     modified = found.st_mtime or 0  # passed on as the storage gave it
-    return found.st_size, modified.timestamp() if isinstance(modified, datetime) else float(
-        modified
-    )
+    seconds = modified.timestamp() if isinstance(modified, datetime) else float(modified)
+    return found.st_size, seconds
 
 
 def feed_files(folder: Any) -> list[Any]:
@@ -69,6 +68,8 @@ def feed_files(folder: Any) -> list[Any]:
 
 
 def relative(path: Any, folder: Any) -> str:
+    if isinstance(folder, Path):  # the files of "." do not begin with it
+        return str(path.relative_to(folder).as_posix())
     return str(path).removeprefix(str(folder)).lstrip("/")
 
 
