@@ -39,6 +39,7 @@ class Reading:
 
     release: int
     months: list[Row]
+    live: bool
 
     @classmethod
     def of(cls, tx: Transaction, scope: Scope) -> "Reading":
@@ -56,7 +57,7 @@ class Reading:
                 else "No prices are published; load some with `shelfsort run`, and see "
                 "`shelfsort status` for held feeds."
             )
-        return cls(release, chosen)
+        return cls(release, chosen, scope.live)
 
     @property
     def bounds(self) -> dict[str, datetime.date]:
@@ -78,7 +79,8 @@ class Reading:
         prices = pd.concat(parts, ignore_index=True)
         if prices.empty:
             raise ShelfsortError("No prices are published for those months; pub.rejected says why.")
-        links = dict(tuple(row) for row in tx.rows("series_as_of", release=self.release))
+        linked = tx.rows("series_as_of", release=self.release, live=self.live)
+        links = dict(tuple(row) for row in linked)
         series = prices["product_id"].map(links).fillna(prices["product_id"]).astype("int32")
         return prices.assign(series_id=series, category_id=prices["category_id"].astype("Int32"))
 

@@ -41,7 +41,7 @@ def read_weights(
             sheet.fault(line, f"{code} has a weight already")
         else:
             try:
-                weights[code] = _number(cell, mark)
+                weights[code] = _number(cell, "." if weight_column in line.numeric else mark)
             except Ambiguous:
                 sheet.fault(line, f"'{cell}' may hold a decimal mark or a thousands separator")
             except Unreadable:

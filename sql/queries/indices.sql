@@ -48,7 +48,7 @@ LEFT JOIN listing_code k
     ON k.listing_id = l.listing_id AND holds(k.from_release, k.to_release, :release);
 
 -- name: series_as_of
-SELECT product_id, series_id FROM series_as_of WHERE as_of = :release;
+SELECT product_id, series_id FROM series_as_of WHERE as_of = :release AND is_live = :live;
 
 -- name: category_labels
 SELECT DISTINCT ON (category_id) category_id, label

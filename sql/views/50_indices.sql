@@ -6,15 +6,18 @@ FROM link JOIN standing_decision d USING (decision_id);
 
 -- Maps each product that continues another to the first of its line. A link counts if it stood in
 -- the release from which its month is read, so a later one cannot move a frozen figure.
+-- The rows that are `is_live` ignore freezes.
 CREATE OR REPLACE VIEW series_as_of AS
-SELECT r.release_id AS as_of, line.*
+SELECT r.release_id AS as_of, line.*, is_live
 FROM release r
+CROSS JOIN (VALUES (false), (true)) reading (is_live)
 CROSS JOIN LATERAL (
     WITH RECURSIVE counted AS (
         SELECT DISTINCT ON (new_product_id) new_product_id, old_product_id
         FROM link
         JOIN decision_span d USING (decision_id)
-        LEFT JOIN (SELECT * FROM freeze_as_of WHERE as_of = r.release_id) frozen USING (month)
+        LEFT JOIN (SELECT * FROM freeze_as_of WHERE as_of = r.release_id AND NOT is_live) frozen
+            USING (month)
         WHERE is_confirmed
             AND holds(d.from_release, d.to_release, coalesce(frozen.release_id, r.release_id))
         ORDER BY new_product_id, link.decision_id
@@ -72,7 +75,7 @@ LEFT JOIN category_version c
 LEFT JOIN listing_code k
     ON k.listing_id = l.listing_id AND holds(k.from_release, k.to_release, m.release_id)
 LEFT JOIN (
-    SELECT * FROM series_as_of WHERE as_of = (SELECT max(release_id) FROM release)
+    SELECT * FROM series_as_of WHERE as_of = (SELECT max(release_id) FROM release) AND NOT is_live
 ) s ON s.product_id = m.product_id
 WHERE m.only_month IS NOT NULL;
 

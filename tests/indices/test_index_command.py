@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from shelfsort.demo.shops import MONTHLY_INFLATION
+from shelfsort.stages.weights import read_weights
 from tests.indices.tools import day, load, table
 from tests.office import assert_refused, command
 
@@ -110,6 +111,12 @@ def test_only_like_is_compared_with_like_and_gaps_are_named(office):
         assert_refused(command("index", *arguments), words)
 
 
+def test_a_weight_stored_as_a_number_is_not_ambiguous(tmp_path):
+    path = tmp_path / "weights.json"
+    path.write_text('[{"code": "A", "weight": 12.345}, {"code": "B", "weight": 30}]')
+    assert read_weights(path, ["A", "B"]) == {"A": 12.345, "B": 30}
+
+
 def test_weights_aggregate_codes(office):
     prices = [(1, "A", 1), (1, "B", 1), (1, "C", 1), (2, "A", 2), (2, "B", 1.2), (2, "C", 0.9)]
     load(office, [(day(month), sku, NAMES[sku], price) for month, sku, price in prices])
@@ -128,6 +135,7 @@ def test_weights_aggregate_codes(office):
     assert february("code,weight\nF.1,0.125\nF.2,0.375\nD,0.5\n") == expected
     assert february("Weights 2024\n\nTitle;CODE;Weight\nMilk;f.1;12,5%\n\n;F.2;37,5%\n;D;50%\n") == expected  # fmt: skip
     assert february("code,weight\nF.1,1.000\nF.2,3.000\nD,4.000\nX,9.000\n") == expected
+    assert table(office("index", "--weights", weights, "--group", "all", "--movers", 2)).empty
     assert "weighted codes X" in office("index", "--weights", weights).err
     assert february("code,weight\nF.1,1\nF.2,3\nD,4\nTotal,8\n") == expected
     weights.write_text("code,title,weight\nD,Café,1\n", "cp1252")

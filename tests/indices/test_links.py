@@ -72,8 +72,9 @@ def test_a_confirmed_link_makes_one_series_until_it_is_undone(office):
     before = office("index").out
     assert "frozen month (2024-02)" in office("link", "confirm", old, new).err
     assert office("index").out == before
+    live = office("index", "--live").out
     office("freeze", "2024-02", "--refreeze")
-    assert office("index").out != before
+    assert office("index").out == live != before
 
 
 def test_the_demos_relaunches_are_suggested_and_its_churn_is_not(demo_office):
