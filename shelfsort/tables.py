@@ -99,4 +99,6 @@ def _write_xlsx(table: pa.Table, path: Path) -> None:
             if pa.types.is_string(kind):
                 sheet.set_column(at, at, 20, book.add_format({"num_format": "@"}))
         for number, row in enumerate(_rows(table)):
-            sheet.write_row(number, 0, row)
+            # Not write_row, which drops the rest of a row after a text that it had to cut.
+            for at, cell in enumerate(row):
+                sheet.write(number, at, cell)

@@ -11,10 +11,11 @@ import pyarrow as pa
 
 from clustering.a2snmf import A2SNMF
 from clustering.auto import AutoClustering
-from clustering.auto.estimator import distinct_texts, per_text
+from clustering.auto.estimator import per_text
 from clustering.auto.sampling import SAMPLE_SIZE
-from clustering.encoders import DEFAULT_MODEL
+from clustering.encoders import DEFAULT_MODEL, open_encoder
 from clustering.mac import MAC
+from clustering.text import clean
 from shelfsort.categories.labels import describe
 from shelfsort.errors import ShelfsortError
 
@@ -38,24 +39,24 @@ def categorise(
 ) -> pa.Table:
     """For each row of `name`, `brand` and `retailer_category`: its category, or nulls."""
     rows, names = pd.factorize(pd.Series(fields["name"], dtype="str").fillna(""), sort=True)
-    usable = distinct_texts(names)[1] >= 0
-    if not usable.any():
+    if not any(map(clean, names)):
         raise ShelfsortError(
             "No name holds a word, so there is nothing to cluster; check the name column."
         )
-    rows = np.where(usable, usable.cumsum() - 1, -1)[rows]
     hints = {
         argument: per_text(fields.get(field), rows)
         for argument, field in (("brands", "brand"), ("retailer_categories", "retailer_category"))
     }
     try:
-        model = _fit(list(names[usable]), choice, hints, progress)
+        model = _fit(list(names), choice, hints, progress)
     except ValueError as error:
         raise ShelfsortError(str(error)) from error
-    ids = np.where(model.labels_ < 0, -1, np.unique(model.labels_, return_inverse=True)[1] + 1)
-    described = describe(list(names[usable]), ids)
+    usable, ids = model.labels_ >= 0, np.full(len(names), -1)
+    ids[usable] = np.unique(model.labels_[usable], return_inverse=True)[1] + 1
+    encode = _encoder_of(model) if isinstance(model, AutoClustering) else None
+    described = describe(list(names[usable]), ids[usable], encode=encode)
     labels = pa.array([described[id_].label if id_ > 0 else None for id_ in ids.tolist()], "string")
-    by_row = pa.array(rows, mask=(rows < 0) | (ids[rows] < 0))
+    by_row = pa.array(rows, mask=~usable[rows])
     return pa.table(
         {
             "category_id": pa.array(ids).take(by_row),
@@ -64,6 +65,19 @@ def categorise(
             "is_outlier": pa.array(model.outliers_).take(by_row).fill_null(True),
         }
     )
+
+
+def _encoder_of(model: AutoClustering) -> Callable[[Sequence[str]], np.ndarray]:
+    """Encodes only the texts that the fit did not."""
+    encoder = open_encoder(model.encoder, state=model._encoder_state)
+    known = dict(zip(model._catalogue.texts, model._catalogue.vectors, strict=True))
+
+    def encode(texts: Sequence[str]) -> np.ndarray:
+        new = [text for text in texts if text not in known]
+        known.update(zip(new, encoder.encode(new), strict=True))
+        return np.array([known[text] for text in texts])
+
+    return encode
 
 
 def _fit(names: list[str], choice: Choice, hints: dict[str, Any], progress: Any) -> Any:

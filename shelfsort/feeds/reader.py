@@ -1,5 +1,6 @@
 """Files to records."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from datetime import date, datetime
@@ -18,6 +19,8 @@ from shelfsort.feeds.options import FIELDS, ReadOptions
 from shelfsort.feeds.origin import date_in_path, shop_in_path, shop_in_stem
 from shelfsort.feeds.source import Source
 from shelfsort.feeds.table import Table
+
+log = logging.getLogger(__name__)
 
 
 @dataclass
@@ -88,7 +91,12 @@ def read_rows(path: Path, options: ReadOptions) -> tuple[pa.Table, dict[str, str
         mapping = options.settings_for(shop).columns
         columns = choose_columns(table, mapping, ["name", "brand", "retailer_category"], [])
         table.first_chunk  # noqa: B018  (refuses a file without rows)
-        rows = pa.concat_tables(pa.table(x.columns, names=table.header) for x in table.chunks())
+        chunks = list(table.chunks())
+    rows = pa.concat_tables(pa.table(x.columns, names=table.header) for x in chunks)
+    for note in table.notes:
+        log.info(note)
+    if broken := [(x.lines[at], row.reason) for x in chunks for at, row in x.broken.items()]:
+        log.warning("Rows read only in part: %d. At line %d, %s.", len(broken), *broken[0])
     return rows, {name: table.header[at] for name, at in columns.items()}
 
 

@@ -39,6 +39,21 @@ def test_names_do_not_become_formulas(tmp_path):
     assert [row[1] for row in sheet[1:]] == names
 
 
+def test_a_varied_category_gets_a_broad_title(tmp_path):
+    fruit = "apples pears bananas mangoes peaches oranges melons apricots"
+    rows = cluster(tmp_path, fruit.split(), "--clusters", "1")
+    assert {row["category_label"] for row in rows} == {"Fruit"}
+
+
+def test_a_broken_row_is_reported_and_a_long_cell_costs_a_sheet_no_other(tmp_path):
+    source, output = tmp_path / "in.csv", tmp_path / "out.xlsx"
+    source.write_text(f"name,about\nMilk,{'x' * 40_000}\nMilk, whole,fresh\n")
+    outcome = command("cluster", source, "--output", output, "--method", "mac")
+    assert "At line 3, the row has 3 cells" in outcome.err
+    sheet = CalamineWorkbook.from_path(output).get_sheet_by_index(0).to_python()
+    assert [row[3] for row in sheet] == ["category_label", "Milk", "Milk"]
+
+
 def test_bad_input_is_refused_and_nothing_is_written(tmp_path):
     source, output = tmp_path / "in.csv", tmp_path / "out.csv"
     assert_refused(command("cluster", source, "--output", output), "in.csv")

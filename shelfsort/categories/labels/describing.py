@@ -37,8 +37,8 @@ def describe(
 ) -> dict[int, Description]:
     """Describe each group, or `only` some; a negative group is none.
 
-    Labels differ from each other and from `taken`, whatever their case. `vectors` are the names'
-    unit vectors and `encode` is what made them.
+    Labels differ from each other and from `taken`, whatever their case. Broad titles need `encode`.
+    `vectors`, the names' unit vectors from it, save encoding them and rank the examples.
     """
     rows = _sample(names, groups)
     corpus = Corpus({number: [names[row] for row in rows[number]] for number in rows})
@@ -53,7 +53,7 @@ def describe(
         own = None if vectors is None else vectors[rows[number]]
         keywords = _keywords(group)
         options = labels(group, cover, keywords)
-        if families and own is not None:
+        if families:
             options = chain(families.of(group, cover, own), options)
         label = next(label for label in options if _key(label) not in used)
         used.add(_key(label))

@@ -74,10 +74,13 @@ class Families:
     def _titles(self) -> np.ndarray:
         return self._encode([clean(title) for title in english.FAMILIES])
 
-    def of(self, group: Group, cover: list[Phrase], vectors: np.ndarray) -> list[str]:
+    def of(self, group: Group, cover: list[Phrase], vectors: np.ndarray | None) -> list[str]:
         """One title or none. A wrong one is worse than a list, so names and phrases must agree."""
-        if group.language is not ENGLISH or len(cover) < 3 or 2 * covered(cover) >= len(vectors):
+        names = group.names
+        if group.language is not ENGLISH or len(cover) < 3 or 2 * covered(cover) >= len(names):
             return []
+        if vectors is None:
+            vectors = self._encode([clean(name.text) for name in names])
         votes = np.bincount(self._nearest(vectors)) / len(vectors)
         title = english.FAMILIES[votes.argmax()]
         kinds = [clean(group.spell(phrase)) for phrase in cover]
