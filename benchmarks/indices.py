@@ -4,8 +4,6 @@ The first run loads the data into a home under .cache/, which takes minutes. Lat
 """
 
 import json
-import os
-import subprocess
 import sys
 from collections.abc import Callable
 from itertools import combinations
@@ -13,7 +11,7 @@ from itertools import combinations
 import numpy as np
 import pandas as pd
 
-from benchmarks.common import DATA, show, timed
+from benchmarks.common import DATA, run_process, show, timed
 from benchmarks.installation import UK_HOME, installation
 from shelfsort.indices.series import Series
 from shelfsort.settings import IndexSettings
@@ -29,19 +27,6 @@ DAILY = """
 ONE_MONTH = """
     EXPLAIN (ANALYZE, FORMAT JSON) SELECT * FROM pub.price
     WHERE category_id = 1 AND observed_on >= '2026-01-01' AND observed_on < '2026-02-01'"""
-
-
-def shelfsort(*arguments: str) -> float:
-    """Run a command, and return its peak memory in GB."""
-    environment = {k: v for k, v in os.environ.items() if not k.startswith("SHELFSORT_")}
-    environment |= {"SHELFSORT_HOME": str(UK_HOME)}
-    command = [sys.executable, "-m", "shelfsort", *arguments]
-    process = subprocess.Popen(command, env=environment, stdout=subprocess.DEVNULL)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if status:
-        raise subprocess.CalledProcessError(process.returncode, command)
-    return usage.ru_maxrss / 2**20
 
 
 def monthly_means(rows: list[tuple]) -> pd.DataFrame:
@@ -77,8 +62,10 @@ def pairwise_geks(monthly: pd.DataFrame, jevons: Callable[..., float]) -> pd.Ser
 
 
 def main() -> None:
-    shelfsort("run", str(DATA / "prices/uk_weekly.csv.gz"))
-    memory = shelfsort("index", "--method", "geks-jevons", "--by", "category")
+    command = sys.executable, "-m", "shelfsort"
+    run_process([*command, "run", DATA / "prices/uk_weekly.csv.gz"], UK_HOME)
+    # Every group is computed; --group only shortens what is printed.
+    usage = run_process([*command, "index", "--by", "category", "--group", "1"], UK_HOME)
     with installation(home=UK_HOME) as site:
         monthly, peer_reading = timed(lambda: monthly_means(site.sql(DAILY)))
         peers = {
@@ -113,7 +100,7 @@ def main() -> None:
     print(
         f"Largest relative difference: {difference.max():.1e}, in {difference.count()} categories"
     )
-    print(f"Peak memory of the command: {memory:.2f} GB")
+    print(f"Peak memory of the command: {usage['peak MB'] / 1024:.2f} GB")
     partitions = json.dumps(plan).count('"Relation Name": "observation_')
     print(f"One category and month: {partitions} partition, {plan[0]['Execution Time']:.0f} ms")
 

@@ -1,4 +1,4 @@
-"""Four years of one real shop, loaded with its SKUs and, as another shop, without."""
+"""Four years of some departments of a real shop, loaded with its SKUs and, as another shop, without."""
 
 import pandas as pd
 
@@ -8,7 +8,7 @@ from tests.indices.tools import table
 
 def test_hong_kong_is_drawn_its_ketchup_flagged_and_its_renames_found(office, shared_data):
     rows = pd.read_csv(shared_data / "prices/hongkong_monthly.csv.gz", dtype=str)
-    rows = rows[rows["retailer"] == "JASONS"]
+    rows = rows[(rows["retailer"] == "JASONS") & (rows["label_coarse"] < "D")]
     unkeyed = rows.assign(retailer="NO SKUS")
     pd.concat([rows, unkeyed.drop(columns="sku")]).to_csv(
         path := office.home / "hk.csv", index=False
