@@ -19,8 +19,9 @@ from shelfsort.store.database import Row, Transaction
 
 MODEL_KEY = "classifier"
 PHRASES_KEY = "encoder/phrases"
-# With the same decisions, new names are only scored, until the catalogue has grown this much.
-RETRAIN_GROWTH = 1.25
+# With the same decisions, new names are only scored. A flood, as from a new shop, may bring new
+# words, so it retrains; so does the trickle of ordinary nights, once it has doubled the catalogue.
+FLOOD_SHARE, MOST_GROWTH = 0.25, 2
 
 _PHRASES_BY_ENCODER: dict[str, dict[str, np.ndarray]] = {}
 
@@ -31,7 +32,8 @@ def teach(run: Run, taxonomy_id: int, fingerprint: str, last: Row | None) -> Cou
     with run.database.transaction() as tx:
         tx.run("delete_blob", key=run.key("classifier"))
         new, scored = _names(run, tx, only_unscored=True), tx.value("count_scored_names")
-        is_good = last is not None and scored + len(new) <= RETRAIN_GROWTH * last.names
+        studied = last.names if last else 0
+        is_good = len(new) <= FLOOD_SHARE * studied and scored + len(new) <= MOST_GROWTH * studied
         kept = blobs.load_arrays(tx, MODEL_KEY) if is_good else {}
     if new.empty and (last or not scored):
         return {}

@@ -47,6 +47,12 @@ WITH seen AS NOT MATERIALIZED (
             < max(currency) FILTER (WHERE price IS NOT NULL), false) AS prices_differ,
         coalesce(min(feed_id) FILTER (WHERE price IS NOT NULL), min(feed_id)) AS first_feed
     FROM seen
+    -- Only a day in several parts, or a feed's second price, can give a product two rows.
+    WHERE feed_id IN (
+        SELECT unnest(array_agg(feed_id)) FROM feed WHERE feed_id = ANY(:feeds)
+        GROUP BY retailer_id, observed_on
+        HAVING count(*) > 1
+    ) OR feed_id IN (SELECT DISTINCT feed_id FROM seen WHERE variant > 1)
     GROUP BY product_id, observed_on
     HAVING count(*) > 1
 )

@@ -29,8 +29,10 @@ BEGIN
         WHERE to_release IS NULL
             AND (category_id = ANY(touched) OR (category_id IS NULL AND 0 = ANY(touched)))
     ), current AS (
-        SELECT category_id, listing_id
-        FROM member JOIN listing USING (name_id) JOIN product_state USING (product_id, listing_id)
+        SELECT category_id, l.listing_id
+        FROM member JOIN listing l USING (name_id) JOIN product_state s USING (product_id)
+        -- Given an equality, the planner would expect a single row.
+        WHERE s.listing_id BETWEEN l.listing_id AND l.listing_id
     ), sizes AS (
         INSERT INTO category_summary
         SELECT category_id, coalesce(products, 0), names, doubtful
