@@ -11,7 +11,7 @@ from benchmarks.categories_nights import new_aisles, nights, refits
 from benchmarks.categories_peers import peer_labels
 from benchmarks.categories_speed import speed
 from benchmarks.common import run_parts, show
-from clustering import auto
+from clustering.auto import steps
 from clustering.auto.estimator import per_text
 from clustering.auto.partition import partition
 from clustering.encoders import OFFLINE, open_encoder
@@ -37,16 +37,16 @@ def quality() -> None:
 
 
 def _measure(data: Labelled) -> pd.Series:
-    done: auto.Arrays = {}
+    done: dict = {}
     # These steps read neither the seed nor the count.
-    for step in (auto.features, auto.subspaces, auto.dissimilarities):
+    for step in (steps.features, steps.subspaces, steps.dissimilarities):
         done |= step(data.corpus, done)
     results = []
     for seed in SEEDS:
         corpus = replace(data.corpus, n_clusters=data.classes, seed=seed)
-        for step in (auto.mac, auto.affinities, auto.a2snmf, auto.combine):
+        for step in (steps.mac, steps.affinities, steps.a2snmf, steps.combine):
             done |= step(corpus, done)
-        chosen = auto.combine(replace(corpus, n_clusters=None), done)["labels"]
+        chosen = steps.combine(replace(corpus, n_clusters=None), done)["labels"]
         right = _in_majority(data, done["labels"])
         surer = np.argsort(-done["confidence"][data.rows], kind="stable")[: len(right) // 2]
         doubtful = done["is_outlier"][data.rows]
@@ -85,7 +85,7 @@ def _peers(data: Labelled) -> pd.Series:
 
 def _nmi(data: Labelled, **changes: object) -> float:
     corpus = replace(data.corpus, n_clusters=data.classes, **changes)
-    return data.nmi(auto.run_steps(corpus)["labels"])
+    return data.nmi(steps.run_steps(corpus)["labels"])
 
 
 def hints() -> None:
@@ -105,7 +105,7 @@ def hints() -> None:
     table = {}
     for title, given in (("names only", None), ("told", brands)):
         corpus = replace(data.corpus, n_clusters=data.classes, brands=given)
-        labels = auto.run_steps(corpus)["labels"]
+        labels = steps.run_steps(corpus)["labels"]
         by_brand = data.nmi_by_row(labels[data.rows], np.array(brands)[data.rows])
         table[title] = {"NMI": data.nmi(labels), "NMI with the brands": by_brand}
     show("hongkong_zh with brands", pd.DataFrame(table).T)

@@ -7,8 +7,9 @@ import pandas as pd
 from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.common import cached_vectors, load
-from clustering.auto import KINDS, Corpus
+from clustering.auto.corpus import Corpus
 from clustering.auto.estimator import distinct_texts
+from clustering.auto.kinds import KINDS
 from clustering.encoders import DEFAULT_MODEL, open_encoder
 
 SEVEN = [

@@ -9,7 +9,10 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from benchmarks.categories_data import SEEDS, labelled, part_of
 from benchmarks.common import show
-from clustering.auto import Catalogue, Corpus, combine, place, run_steps
+from clustering.auto.combination import combine
+from clustering.auto.corpus import Catalogue, Corpus
+from clustering.auto.placement import place
+from clustering.auto.steps import run_steps
 
 
 def _first_fit(corpus: Corpus, chosen: np.ndarray) -> tuple[np.ndarray, float]:

@@ -12,13 +12,16 @@ import pandas as pd
 from benchmarks.categories_data import labelled, part_of
 from benchmarks.common import load, run_parts, run_process, show
 from benchmarks.installation import Installation, installation
-from clustering.auto import Catalogue, run_steps
+from clustering.auto.corpus import Catalogue
 from clustering.auto.sampling import sample, spread
+from clustering.auto.steps import run_steps
 from clustering.text import clean
 
 SMALL, LARGE = 100_000, 1_000_000
 NEW_SHARE = 0.02
 SHOPS = 5
+MANY_CATEGORIES = 3_000
+PROGRAM = Path(sys.executable).with_name("shelfsort")
 TIMINGS = "SELECT timings FROM pub.run ORDER BY run_id DESC LIMIT 1"
 
 
@@ -50,10 +53,18 @@ def night(site: Installation, names: list[str], rows: int, number: int) -> pd.Se
         folder = site.settings.home / "inbox" / f"shop {shop}"
         folder.mkdir(parents=True, exist_ok=True)
         part.to_csv(folder / f"{date(2025, 1, 1) + timedelta(number)}.csv", index=False)
-    line = [Path(sys.executable).with_name("shelfsort"), "run", "--currency", "GBP"]
+    line = [PROGRAM, "run", "--currency", "GBP"]
     figures = run_process(line, site.settings.home, SHELFSORT_SETTLE_SECONDS="0")
     ((products,),) = site.sql("SELECT count(category_id) FROM pub.product")
     assert products == first + rows, "a night was held or lost names"
+    return pd.Series(figures | site.sql(TIMINGS)[0][0])
+
+
+def refit(site: Installation) -> pd.Series:
+    """Fit afresh into thousands of categories, and publish them."""
+    settings = {"SHELFSORT_CATEGORIES": str(MANY_CATEGORIES), "SHELFSORT_MAX_REFIT_SHARE": "1"}
+    figures = run_process([PROGRAM, "refit", "--fresh"], site.settings.home, **settings)
+    assert site.sql("SELECT count(*) FROM pub.category") == [(MANY_CATEGORIES,)]
     return pd.Series(figures | site.sql(TIMINGS)[0][0])
 
 
@@ -64,9 +75,11 @@ def growth() -> None:
     with installation() as site:
         table["1,000,000"] = night(site, names, LARGE, 0)
         table["its next night"] = night(site, names, LARGE, 1)
+        refitted = refit(site)
     table["growth"] = table["1,000,000"] / table["100,000"]
     table["night's share"] = table["its next night"] / table["1,000,000"]
     show("First runs, and an ordinary night", table)
+    show(f"A refit of those names into {MANY_CATEGORIES:,} categories", refitted.to_frame("refit"))
 
 
 def month() -> None:

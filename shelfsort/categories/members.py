@@ -7,7 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from clustering.auto import Arrays, Catalogue, Corpus, sampling
+from clustering.auto import sampling
+from clustering.auto.corpus import Arrays, Catalogue, Corpus
 from clustering.auto.estimator import per_text
 
 ASSIGNMENT = {
@@ -29,7 +30,7 @@ class Names:
     fetch: Callable[[pd.Index], np.ndarray]
     """The vectors of some names. Those of a whole catalogue are too large to keep at hand."""
     kinds: np.ndarray
-    """The same encoder's vectors of `clustering.auto.KINDS`."""
+    """The same encoder's vectors of `KINDS`."""
 
     def __len__(self) -> int:
         return len(self.table)

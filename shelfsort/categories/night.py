@@ -7,7 +7,8 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from clustering.auto import Arrays, Catalogue, place
+from clustering.auto.corpus import Arrays, Catalogue
+from clustering.auto.placement import place
 from shelfsort.categories.members import ASSIGNMENT, Names
 
 MIN_NEW_CATEGORY = 3

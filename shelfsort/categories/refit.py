@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from clustering.auto import Arrays
+from clustering.auto.corpus import Arrays
 from shelfsort.categories.members import Names
 from shelfsort.categories.night import METHODS, RESULTS, fill, follow
 

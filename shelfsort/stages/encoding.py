@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from clustering.auto import KINDS
+from clustering.auto.kinds import KINDS
 from clustering.encoders import DEFAULT_MODEL, OFFLINE, Encoder, open_encoder
 from clustering.text import CLEANING_VERSION, clean
 from shelfsort.categories.members import ASSIGNMENT, Names

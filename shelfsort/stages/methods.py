@@ -12,7 +12,7 @@ from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store import blobs
 
 if TYPE_CHECKING:
-    from clustering.auto import Corpus
+    from clustering.auto.corpus import Corpus
     from shelfsort.categories.members import Names
 
 MAC_STEPS = ("features", "subspaces", "dissimilarities", "mac")
@@ -104,9 +104,10 @@ def _step(run: Run, *steps: str) -> dict[str, Any]:
             return {}
         texts = blobs.load_frame(tx, run.key("corpus"))
         arrays = blobs.load_arrays(tx, run.key("corpus arrays"))
-    from clustering import auto
+    from clustering.auto.corpus import Corpus
+    from clustering.auto.steps import STEPS
 
-    corpus = auto.Corpus(
+    corpus = Corpus(
         **texts.to_dict("list"),
         vectors=arrays.pop("vectors").astype(np.float32),
         previous=arrays.get("previous"),
@@ -116,7 +117,7 @@ def _step(run: Run, *steps: str) -> dict[str, Any]:
         seed=run.settings.seed,
     )
     done = _results(run, steps[:-1])
-    result = getattr(auto, steps[-1])(corpus, done)
+    result = {step.__name__: step for step in STEPS}[steps[-1]](corpus, done)
     with run.database.transaction() as tx:
         blobs.save_arrays(tx, run.key(steps[-1]), result)
     return done | result

@@ -22,6 +22,8 @@ Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], No
 P = ParamSpec("P")
 
 LOG_EVERY_SECONDS = 30
+# The tasks of a run must cut the same shards and samples, whatever each worker's own file says.
+FIXED_FOR_A_RUN = ("shard_size", "sample_size", "seed", "categories", "granularity")
 
 log = logging.getLogger(__name__)
 
@@ -58,7 +60,11 @@ class Run:
     ) -> "Run":
         """Begin a run, or rejoin the one that this Airflow run began."""
         with database.transaction() as tx:
-            run_id = tx.value("rejoin_run", kind=kind, airflow_run_id=airflow_run_id) or tx.value(
+            if rejoined := tx.rows("rejoin_run", kind=kind, airflow_run_id=airflow_run_id):
+                run_id, began_with = rejoined[0]
+                fixed = {name: began_with.get(name) for name in FIXED_FOR_A_RUN}
+                return cls(settings.model_copy(update=fixed), database, run_id, progress)
+            run_id = tx.value(
                 "start_run",
                 kind=kind,
                 airflow_run_id=airflow_run_id,

@@ -1,5 +1,5 @@
 -- name: rejoin_run
-SELECT run_id FROM run WHERE kind = :kind AND airflow_run_id = :airflow_run_id;
+SELECT run_id, settings FROM run WHERE kind = :kind AND airflow_run_id = :airflow_run_id;
 
 -- name: start_run
 -- A run that was killed could not say so itself.

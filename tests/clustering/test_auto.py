@@ -9,10 +9,13 @@ from scipy import sparse
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score, homogeneity_score
 
-from clustering import auto
-from clustering.auto import KINDS, AutoClustering, Catalogue, Corpus, place, run_steps
+from clustering.auto import AutoClustering, steps
 from clustering.auto import partition as cutting
+from clustering.auto.corpus import Catalogue, Corpus
+from clustering.auto.kinds import KINDS
+from clustering.auto.placement import place
 from clustering.auto.sampling import sample
+from clustering.auto.steps import run_steps
 from clustering.encoders import open_encoder
 
 # Model-written. Every brand sells every kind.
@@ -67,14 +70,14 @@ def test_finds_the_kinds_and_their_number_not_the_brands(done):
 def test_each_branch_needs_only_its_ancestors_and_repeats(corpus, done):
     results = {}
     for branch in (
-        (auto.subspaces, auto.dissimilarities, auto.mac),
-        (auto.affinities, auto.a2snmf),
+        (steps.subspaces, steps.dissimilarities, steps.mac),
+        (steps.affinities, steps.a2snmf),
     ):
-        ancestors = auto.features(corpus, {})
+        ancestors = steps.features(corpus, {})
         for step in branch:
             ancestors |= step(corpus, ancestors)
         results |= ancestors
-    results |= auto.combine(corpus, results)
+    results |= steps.combine(corpus, results)
     for key, value in results.items():
         assert isinstance(value, np.ndarray | sparse.csr_array)
         assert value.dtype != object
@@ -83,7 +86,7 @@ def test_each_branch_needs_only_its_ancestors_and_repeats(corpus, done):
 
 @pytest.mark.parametrize("granularity", [0.5, 2])
 def test_granularity_scales_the_count(corpus, done, granularity):
-    labels = auto.combine(replace(corpus, granularity=granularity), done)["labels"]
+    labels = steps.combine(replace(corpus, granularity=granularity), done)["labels"]
     assert len(set(labels)) == round(granularity * len(set(done["labels"])))
 
 
@@ -109,16 +112,16 @@ def test_confidence_draws_on_both_methods(corpus, done):
         {"a2snmf_labels": shuffled},
         {"pseudo_outliers": everyone},
     ):
-        assert auto.combine(corpus, done | change)["confidence"].mean() < done["confidence"].mean()
+        assert steps.combine(corpus, done | change)["confidence"].mean() < done["confidence"].mean()
 
 
 def test_a_refit_keeps_an_arbitrary_choice_but_repairs_a_bad_one(corpus, done):
-    finer = auto.combine(replace(corpus, n_clusters=11), done)["labels"]
-    again = auto.combine(replace(corpus, n_clusters=11, previous=finer, seed=5), done)["labels"]
+    finer = steps.combine(replace(corpus, n_clusters=11), done)["labels"]
+    again = steps.combine(replace(corpus, n_clusters=11, previous=finer, seed=5), done)["labels"]
     assert adjusted_rand_score(finer, again) == 1
     spoilt = done["labels"] // 2
     spoilt[::9], spoilt[1::20] = 0, -1
-    repaired = auto.combine(replace(corpus, previous=spoilt), done)["labels"]
+    repaired = steps.combine(replace(corpus, previous=spoilt), done)["labels"]
     assert adjusted_rand_score(TRUTH, repaired) > 0.95
 
 

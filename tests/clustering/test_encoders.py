@@ -3,7 +3,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from clustering import encoders
-from clustering.auto import KINDS
+from clustering.auto.kinds import KINDS
 from clustering.encoders import DEFAULT_MODEL, OFFLINE, open_encoder
 
 TEXTS = ["whole milk", "skimmed milk", "laundry detergent", "牛奶", "very " * 500 + "long"]

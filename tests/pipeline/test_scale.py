@@ -2,8 +2,10 @@
 
 from collections import Counter
 
+from shelfsort.settings import load_settings
 from shelfsort.stages.find import find_feeds
 from shelfsort.stages.ingest import ingest, read_files
+from shelfsort.stages.run import Run
 from tests.clustering.test_auto import KIND_OF, TEXTS
 from tests.office import assert_refused, command
 
@@ -72,6 +74,17 @@ def test_shards_of_files_keep_their_order(office):
     assert office.column("SELECT location FROM shelfsort.file ORDER BY file_id") == paths
 
 
+def test_a_worker_with_other_settings_cuts_the_shards_that_the_run_began_with(office):
+    database = office.start_run().database
+    office.configure("shard_size = 20")
+    began = Run.start(load_settings(), database, "nightly", "tonight")
+    office.configure("shard_size = 30\ncategories = 5\nencoder = 'offline'")
+    joined = Run.start(load_settings(), database, "nightly", "tonight")
+    assert joined.run_id == began.run_id
+    # The runbook has people mend the encoder and clear the task, so that setting may change.
+    assert joined.settings == began.settings.model_copy(update={"encoder": "offline"})
+
+
 def test_old_files_and_results_are_pruned_and_observations_are_not(office):
     office.load([("Green tea", "1.00"), ("Mint tea", "2.00"), ("Black tea", "0")])
     office.sql("UPDATE shelfsort.blob SET stored_at = stored_at - interval '401 days'")
@@ -83,3 +96,11 @@ def test_old_files_and_results_are_pruned_and_observations_are_not(office):
     assert "keep_files_days" in office("replay").err
     assert office.one("SELECT count(*) FROM pub.price") == 3
     office.assert_rows_add_up()
+
+
+def test_a_flood_of_names_retrains_and_a_trickle_only_once_it_has_doubled_them(office):
+    office.configure("[health]\nsmall_shop_rows = 1000")
+    trained = "SELECT names FROM shelfsort.classifier ORDER BY classifier_id"
+    for day, count in enumerate((20, 25, 30, 35, 40, 45, 60), 1):
+        office.load(TEXTS[:count], f"2025-01-0{day}")
+    assert office.column(trained) == [20, 45, 60]
