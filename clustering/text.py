@@ -8,8 +8,8 @@ import regex
 # Raise it whenever `clean` gives another result for any name: stored texts depend on it.
 CLEANING_VERSION = 1
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_SPACED_LETTER = rf"[[\p{{L}}\p{{M}}]--[{_UNSPACED}]]"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
+_SPACED_LETTER = rf"[[\p{{L}}\p{{M}}]--[{UNSPACED}]]"
 _UNITS = (
     "mg|g|gr|grs|gm|gms|grams?|kg|kgs|kilos?|ml|cl|dl|l|lt|ltr|ltrs|lit(?:re|er|ro)s?|cc"
     r"|(?:fl\.? ?)?oz|ounces?|lbs?|pounds?|pints?|pt|qt|gal|gallons?|mm|cm|m"
@@ -29,7 +29,7 @@ _SIZE = regex.compile(
     rf"{_NUMBER}(?:[ -]?(?:{_UNITS}){_BREAK}| ?(?:{_UNSPACED_UNITS})|{_BREAK})"
 )
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:['&][\p{L}\p{M}]+)*")
-_TOKEN = regex.compile(rf"(?V1)([{_UNSPACED}]+)|((?:{_SPACED_LETTER}|[\p{{N}}'&])+)")
+_TOKEN = regex.compile(rf"(?V1)([{UNSPACED}]+)|((?:{_SPACED_LETTER}|[\p{{N}}'&])+)")
 _LETTER = regex.compile(r"\p{L}")
 _CHARACTER = regex.compile(r"\X")
 _NOISE = regex.compile(r"[®™©℠\p{Cf}]")

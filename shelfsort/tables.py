@@ -16,6 +16,7 @@ from shelfsort.errors import ShelfsortError
 
 STDOUT = Path("-")
 XLSX_MAX_ROWS = 1_048_575
+_UNWRITTEN = {".json", ".jsonl", ".ndjson", ".ods", ".tsv", ".xls", ".xml"}
 _FORMULA = re.compile(r"[=+\-@\t\r](?![\d.,]*$)")
 
 
@@ -23,6 +24,10 @@ def check_target(path: Path) -> None:
     """Refuse a path that cannot be written, before the work that would fill it."""
     if path != STDOUT and (path.is_dir() or not os.access(path.parent, os.W_OK)):
         raise ShelfsortError(f"Cannot write {path}; give a file name in a folder that exists.")
+    if path.suffix.lower() in _UNWRITTEN:
+        raise ShelfsortError(
+            f"Cannot write a {path.suffix} file; end its name in .csv, .parquet or .xlsx."
+        )
 
 
 def check_sheet_size(rows: int) -> None:

@@ -7,8 +7,8 @@ import numpy as np
 from scipy import sparse
 
 from clustering.a2snmf import _kernels
-from clustering.a2snmf._threads import over_rows
 from clustering.a2snmf.graph import as_graph
+from clustering.threads import over_rows
 
 MAX_CLUSTERS = 10_000
 _WARM_UP = 5

@@ -6,8 +6,8 @@ from numpy import ndarray as Array
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from clustering.a2snmf._threads import over_rows
 from clustering.neighbours import nearest
+from clustering.threads import over_rows
 
 Bags = tuple[Array, Array, Array]
 

@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 from clustering.auto import meaning
 from clustering.auto.corpus import Arrays, Catalogue, Corpus
 from clustering.auto.words import Words, coherence, emphasis, lexical_vectors
-from clustering.mac import nearest_rows
+from clustering.mac.search import nearest_rows
 from clustering.neighbours import nearest
 
 _KIND_SHARE = 0.3

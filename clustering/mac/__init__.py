@@ -8,7 +8,6 @@ from clustering.mac.angles import dissimilarities, principal_angles, subspace_ba
 from clustering.mac.echelon import rref
 from clustering.mac.estimator import MAC
 from clustering.mac.features import tfidf
-from clustering.mac.search import nearest_rows
 from clustering.mac.spectral import affinity, agreement, row_affinity, spectral_clustering
 from clustering.mac.subspaces import connected_subspaces, find_subspaces
 
@@ -19,7 +18,6 @@ __all__ = [
     "connected_subspaces",
     "dissimilarities",
     "find_subspaces",
-    "nearest_rows",
     "principal_angles",
     "row_affinity",
     "rref",

@@ -1,7 +1,5 @@
 """Dot products and nearest neighbours among sparse rows."""
 
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numba
@@ -10,12 +8,12 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from clustering.neighbours import nearest
+from clustering.threads import over_rows
 
 POSTINGS_PER_NEIGHBOUR = 400
 EXACT_PRODUCTS = 300_000_000
 _RESCORED_PER_NEIGHBOUR = 5
 _DENSE_SHARE = 0.1
-_CHUNK = 2_048
 
 Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]
 
@@ -67,7 +65,7 @@ def nearest_rows(X: Any, k: int, queries: Any = None) -> tuple[np.ndarray, np.nd
             return _nearest_dense(rows, k, asked, own)
         budget = rows.nnz if exact else POSTINGS_PER_NEIGHBOUR * max(k, 5)
         inputs = arrays(rows), postings, _rarest_first(asked, frequency), own, budget
-        _in_threads(_search, asked.shape[0], *inputs, indices, cosines)
+        over_rows(_search, asked.shape[0], *inputs, indices, cosines)
     return indices, cosines.clip(max=1)
 
 
@@ -98,13 +96,6 @@ def _rarest_first(rows: sparse.csr_array, frequency: np.ndarray) -> Arrays:
     by_rarity = np.argsort(frequency, kind="stable").astype(np.int32)
     starts, ranks, values = arrays(rows[:, by_rarity].sorted_indices())
     return starts, by_rarity[ranks], values
-
-
-def _in_threads(kernel: Callable[..., None], count: int, *inputs: Any) -> None:
-    """Plain threads over a kernel that drops the GIL: unlike OpenMP, they survive a fork."""
-    with ThreadPoolExecutor(numba.config.NUMBA_NUM_THREADS) as pool:  # type: ignore[attr-defined]
-        starts = range(0, count, _CHUNK)
-        list(pool.map(lambda start: kernel(start, min(start + _CHUNK, count), *inputs), starts))
 
 
 @numba.njit(cache=True, nogil=True)

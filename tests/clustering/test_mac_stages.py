@@ -148,7 +148,7 @@ def test_small_searches_are_exact(X, k, own):
     X = normalize(X)
     queries = X if own else X[::-2]
     cosines = abs(queries @ X.T) * (1 - np.eye(len(X)) if own else 1)
-    found, reported = mac.nearest_rows(X, k, None if own else queries)
+    found, reported = search.nearest_rows(X, k, None if own else queries)
     assert reported == pytest.approx(-np.sort(-cosines)[:, : min(k, len(X) - own)])
     assert reported == pytest.approx(np.take_along_axis(cosines, found, 1) * (reported > 0))
 
@@ -163,7 +163,7 @@ def test_large_searches_find_nearly_all_on_any_number_of_threads(dense, monkeypa
     results = []
     for threads in (1, 3):
         monkeypatch.setattr(numba.config, "NUMBA_NUM_THREADS", threads)
-        results.append(mac.nearest_rows(X, 5))
+        results.append(search.nearest_rows(X, 5))
     found, reported = results[0]
     assert np.array_equal(found, results[1][0])
     assert np.allclose(reported, np.take_along_axis(cosines, found, 1), atol=1e-5)
@@ -173,7 +173,7 @@ def test_large_searches_find_nearly_all_on_any_number_of_threads(dense, monkeypa
 def test_a_query_is_weighed_alone_and_unknown_words_count_against_it():
     def look_up(*queries):
         rows = vectorise(["whole milk", "white bread", "牛奶", *queries], known=3)
-        return mac.nearest_rows(rows[:3], 1, rows[3:])
+        return search.nearest_rows(rows[:3], 1, rows[3:])
 
     found, cosines = look_up("whole milk", "whole milk xyz", "鮮牛奶", "q")
     assert found[:3, 0].tolist() == [0, 0, 2]
@@ -238,7 +238,7 @@ def test_the_stages_pass_through_names_without_words(names):
         (lambda: mac.find_subspaces(sparse.eye_array(10_001), None), "at most 10,000"),
         (lambda: mac.dissimilarities(sparse.eye_array(5001), np.arange(5001), None), "5,000"),
         (lambda: mac.dissimilarities(np.eye(2), np.array([0, 2])), "without gaps"),
-        (lambda: mac.nearest_rows(np.eye(2), 1, np.eye(3)), "same number of columns"),
+        (lambda: search.nearest_rows(np.eye(2), 1, np.eye(3)), "same number of columns"),
         (lambda: mac.spectral_clustering(-np.eye(3), 2), "negative"),
         (lambda: mac.spectral_clustering(np.tri(3), 2), "symmetric"),
         (lambda: mac.spectral_clustering(np.eye(3), 0), "at least 1"),

@@ -58,6 +58,7 @@ def test_bad_input_is_refused_and_nothing_is_written(tmp_path):
     source, output = tmp_path / "in.csv", tmp_path / "out.csv"
     assert_refused(command("cluster", source, "--output", output), "in.csv")
     source.write_text("name\n123\n")
+    assert_refused(command("cluster", source, "--output", tmp_path / "out.json"), ".json", ".csv")
     assert_refused(command("cluster", source, "--output", output), "No name holds a word")
     assert_refused(command("cluster", source, "--output", source), "overwrite")
     assert_refused(command("cluster", source, "--output", tmp_path / "no" / "out.csv"), "folder")

@@ -6,14 +6,13 @@ from typing import NamedTuple
 import ftfy
 import regex
 
-from clustering.text import clean
+from clustering.text import UNSPACED, clean
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
-_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]"
+_LETTER = rf"[[\p{{L}}\p{{M}}\p{{N}}]--[{UNSPACED}]]"
 _PIECE = regex.compile(
-    rf"(?V1)([{_UNSPACED}]+)|({_LETTER}+(?:['&\-]{_LETTER}+)*)(\.\.\.$)?|([^\s'\"*.!])"
+    rf"(?V1)([{UNSPACED}]+)|({_LETTER}+(?:['&\-]{_LETTER}+)*)(\.\.\.$)?|([^\s'\"*.!])"
 )
-_IS_UNSPACED = regex.compile(rf"[{_UNSPACED}]")
+_IS_UNSPACED = regex.compile(rf"[{UNSPACED}]")
 _CHARACTER = regex.compile(r"\X")
 _MARKS = regex.compile(r"[®™©℠]")
 _BLANKS = regex.compile(r"[\s\p{Cc}]+")
