@@ -4,7 +4,7 @@ import hashlib
 import uuid
 from collections.abc import Sequence
 
-from shelfsort.store.database import Row, Transaction
+from shelfsort.store.database import Row, Transaction, id_array
 
 # Apart, since one query for them all takes far longer to plan than to run.
 _LISTINGS_BY_KIND = {
@@ -41,7 +41,7 @@ def listings_of(tx: Transaction, decision: Row) -> list[int]:
 
 def derive(tx: Transaction, release: int, listings: Sequence[int]) -> None:
     if listings:
-        tx.run("derive_codes", release=release, listings=f"{{{','.join(map(str, listings))}}}")
+        tx.run("derive_codes", release=release, listings=id_array(listings))
 
 
 def _key_new_listings(tx: Transaction) -> list[int]:

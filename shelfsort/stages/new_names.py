@@ -9,6 +9,7 @@ import pandas as pd
 from shelfsort.stages.publish import unassigned_names
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store import blobs
+from shelfsort.store.database import id_array
 
 
 @stage
@@ -42,7 +43,7 @@ def match_names(run: Run) -> Counts:
     from shelfsort.stages.encoding import NameLoader
 
     with run.database.transaction() as tx:
-        sightings = tx.frame("renamed_products", names=table.index.tolist())
+        sightings = tx.frame("renamed_products", names=id_array(table.index))
     loader = NameLoader(run)
     new, known = loader.load(table), loader.known()
     heirs = night.find_heirs(sightings, new.table[new.table["cleaned"] != ""], known.table.index)

@@ -15,7 +15,7 @@ from shelfsort.stages.encoding import NameLoader
 from shelfsort.stages.run import Counts, Run
 from shelfsort.stages.taxonomy import stored
 from shelfsort.store import blobs
-from shelfsort.store.database import Row, Transaction
+from shelfsort.store.database import Row, Transaction, id_array
 
 MODEL_KEY = "classifier"
 PHRASES_KEY = "encoder/phrases"
@@ -54,7 +54,7 @@ def _names(run: Run, tx: Transaction, only_unscored: bool) -> pd.DataFrame:
     proposed = pd.DataFrame(columns=["name_id", "category_id"])
     if blobs.exists(tx, run.key("assignments")):
         proposed = blobs.load_frame(tx, run.key("assignments")).dropna(subset="category_id")
-    new = {"names": proposed["name_id"].tolist(), "categories": proposed["category_id"].tolist()}
+    new = {"names": id_array(proposed["name_id"]), "categories": id_array(proposed["category_id"])}
     return tx.frame("names_to_code", only_unscored=only_unscored, **new).set_index("name_id")
 
 

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
@@ -170,6 +170,11 @@ def connect(settings: Settings, timeout: timedelta | None = None, pooled: bool =
     database = Database(url, timeout, pooled)
     migrate(database)
     return database
+
+
+def id_array(ids: Iterable[int]) -> str:
+    """Many ids as one value. A list would become an expression with a node for each."""
+    return f"{{{','.join(map(str, ids))}}}"
 
 
 def first_line(error: Exception) -> str:
