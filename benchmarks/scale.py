@@ -39,7 +39,8 @@ def catalogue(count: int) -> list[str]:
     while len(found) < count:
         for a, b in rng.integers(len(parts), size=(count - len(found), 2)):
             name = f"{parts[a][0]} {parts[b][-1]}"
-            found.setdefault(clean(name) or "?", name)
+            if text := clean(name):
+                found.setdefault(text, name)
     return list(found.values())[:count]
 
 
