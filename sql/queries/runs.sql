@@ -9,7 +9,7 @@ INSERT INTO run (kind, airflow_run_id, settings) VALUES (:kind, :airflow_run_id,
 RETURNING run_id;
 
 -- name: finish_run
-UPDATE run SET status = :status, error = :error, finished_at = now() WHERE run_id = :run_id;
+UPDATE run SET status = :status, error = :error, finished_at = clock_timestamp() WHERE run_id = :run_id;
 
 -- name: forget_run
 DELETE FROM blob WHERE starts_with(key, 'run/' || :run_id || '/');
