@@ -52,7 +52,8 @@ for command in (
     services.down,
     services.status,
 ):
-    app.command()(command)
+    # A query may open with a -- comment, which is no option.
+    app.command(context_settings={"ignore_unknown_options": command is query.sql})(command)
 app.add_typer(feeds.feed, name="feed")
 app.add_typer(links.link, name="link")
 app.add_typer(edits.category, name="category")

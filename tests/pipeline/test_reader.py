@@ -22,7 +22,7 @@ CONTRACT = {
 
 
 def rows(office, query):
-    return list(csv.DictReader(io.StringIO(office("sql", "--", query).out)))
+    return list(csv.DictReader(io.StringIO(office("sql", query).out)))
 
 
 def test_the_examples_and_the_promised_columns_give_rows(demo_office):
@@ -37,6 +37,10 @@ def test_values_come_out_as_postgresql_writes_them(office):
     query = "SELECT '100% :x' AS a, 1.50 AS b, ARRAY['x y'] AS c, NULL AS d"
     assert rows(office, query) == [{"a": "100% :x", "b": "1.50", "c": '{"x y"}', "d": ""}]
     assert len(rows(office, "SELECT generate_series(1, 25000)")) == 25000
+
+
+def test_a_query_may_open_with_a_comment(office):
+    assert rows(office, "-- a = 1\nSELECT 1 AS a") == [{"a": "1"}]
 
 
 @pytest.mark.parametrize(
