@@ -42,6 +42,8 @@ def export(
     _write([*header, "category", "reason"], rows, output)
     if not items:
         console.say("No name is waiting for a code.")
+    elif output != Path("-"):
+        console.say(f"Names written to {output}: {len(items):,}.")
 
 
 @labels.command("import")

@@ -24,8 +24,9 @@ def read(path):
 def test_the_round_trip(shop):
     shop.load("2025-01-11", more=["=SUM(A1) rice", "@ tea, green"])
     path = shop.office.home / "queue.csv"
-    shop("review", "export", "--limit", 1000, "--output", path)
+    exported = shop("review", "export", "--limit", 1000, "--output", path)
     rows = list(csv.DictReader(path.open()))
+    assert f"written to {path}: {len(rows)}." in exported.err
     assert len(rows) == len(shop.truth) + 2
     assert all(row["code"] == "" and row["suggestion_3"] and row["title_1"] for row in rows)
     assert not any(row["name"][0] in "=@" for row in rows)
