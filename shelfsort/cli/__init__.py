@@ -62,6 +62,10 @@ app.add_typer(review.review, name="review")
 app.add_typer(review.labels, name="labels")
 app.add_typer(coding.code, name="code")
 app.add_typer(review.audit, name="audit")
+# Left to itself, a list of commands cuts their summaries short.
+for group in (app, *(each.typer_instance for each in app.registered_groups)):
+    for info in group.registered_commands if group else ():
+        info.short_help = info.callback.__doc__
 
 
 def main() -> None:

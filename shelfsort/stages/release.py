@@ -37,10 +37,9 @@ def switch_feeds(tx: Transaction, release: int, published_before: bool = False) 
 
 def revise_categories(tx: Transaction, release: int, categories: Sequence[Any]) -> Counts:
     """Store these categories and the proposed assignments, where they differ from the live."""
-    return {
-        "categories": tx.run("revise_categories", release=release, rows=json.dumps(categories)),
-        "assignments": tx.run("revise_assignments", release=release),
-    }
+    labels = tx.run("revise_categories", release=release, rows=json.dumps(categories))
+    names = tx.run("revise_assignments", release=release)
+    return {"labels_written": labels, "assignments_written": names}
 
 
 def finish_release(tx: Transaction, release: int) -> None:

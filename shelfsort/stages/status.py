@@ -10,7 +10,7 @@ def summary(database: Database) -> list[tuple[str, str]]:
         now = tx.rows("summary")[0]
         lines = [("Release", "none yet")]
         if now.release_id:
-            counts = f"{now.products:,} products in {now.categories:,} categories"
+            counts = f"products {now.products:,}, categories {now.categories:,}"
             lines = [
                 ("Release", f"{now.release_id}, of {now.published_at:%Y-%m-%d %H:%M}: {counts}")
             ]
