@@ -40,7 +40,8 @@ def bare_copy(url: str, path: Path) -> float:
 
 
 def main() -> None:
-    logging.basicConfig(level=logging.INFO, format="%(message)s")
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("shelfsort").setLevel(logging.INFO)
     with tempfile.TemporaryDirectory() as folder, installation() as site:
         path = Path(folder) / "uk.csv"
         with gzip.open(DATA / "prices/uk_weekly.csv.gz") as source, path.open("wb") as target:
