@@ -125,6 +125,9 @@ def test_a_refit_waits_for_the_approval_operator(airflow):
     assert question["body"].startswith("The refit moves")
     assert office.one("SELECT status FROM pub.run WHERE kind = 'refit'") == "awaiting approval"
 
+    # Answered before its scheduler has seen the task pause, Airflow fails it and asks again.
+    log = office.home / "airflow" / "scheduler.log"
+    wait_for(lambda: "Finished: dag_id=shelfsort_refit, task_id=approve" in log.read_text(), 120)
     answer = {"chosen_options": ["Approve"], "params_input": {}}
     airflow.api("PATCH", f"{path}/taskInstances/approve/-1/hitlDetails", json=answer)
     assert airflow.finished("refit", dag_run_id=run_id)["state"] == "success"
