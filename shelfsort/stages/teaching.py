@@ -32,9 +32,12 @@ def teach(run: Run, taxonomy_id: int, fingerprint: str, last: Row | None) -> Cou
     with run.database.transaction() as tx:
         tx.run("delete_blob", key=run.key("classifier"))
         new, scored = _names(run, tx, only_unscored=True), tx.value("count_scored_names")
-        studied = last.names if last else 0
-        is_good = len(new) <= FLOOD_SHARE * studied and scored + len(new) <= MOST_GROWTH * studied
-        kept = blobs.load_arrays(tx, MODEL_KEY) if last and is_good else {}
+        is_good = (
+            last is not None
+            and len(new) <= FLOOD_SHARE * last.names
+            and scored + len(new) <= MOST_GROWTH * last.names
+        )
+        kept = blobs.load_arrays(tx, MODEL_KEY) if is_good else {}
     if new.empty and (last or not scored):
         return {}
     if kept and kept["encoder"] == loader.version and scored:
