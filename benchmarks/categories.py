@@ -37,27 +37,23 @@ def quality() -> None:
 
 
 def _measure(data: Labelled) -> pd.Series:
-    done: dict = {}
-    # These steps read neither the seed nor the count.
-    for step in (steps.features, steps.subspaces, steps.dissimilarities):
-        done |= step(data.corpus, done)
     results = []
     for seed in SEEDS:
         corpus = replace(data.corpus, n_clusters=data.classes, seed=seed)
-        for step in (steps.mac, steps.affinities, steps.a2snmf, steps.combine):
-            done |= step(corpus, done)
-        chosen = steps.combine(replace(corpus, n_clusters=None), done)["labels"]
-        right = _in_majority(data, done["labels"])
-        surer = np.argsort(-done["confidence"][data.rows], kind="stable")[: len(right) // 2]
-        doubtful = done["is_outlier"][data.rows]
+        fits = _, mac, affinities, _ = steps.both_methods(corpus)
+        done = steps.combine(corpus, *fits)
+        chosen = steps.combine(replace(corpus, n_clusters=None), *fits).labels
+        right = _in_majority(data, done.labels)
+        surer = np.argsort(-done.confidence[data.rows], kind="stable")[: len(right) // 2]
+        doubtful = done.is_outlier[data.rows]
         results.append(
             {
-                "auto": data.nmi(done["labels"]),
-                "without MAC": data.nmi(partition(done["semantic"], data.classes, seed)),
-                "without A²SNMF": data.nmi(partition(done["lexical"], data.classes, seed)),
-                "MAC's labels": data.nmi(done["mac_labels"]),
-                "A²SNMF's labels": data.nmi(done["a2snmf_labels"]),
-                "lexical weight": float(done["lexical_weight"]),
+                "auto": data.nmi(done.labels),
+                "without MAC": data.nmi(partition(affinities.semantic, data.classes, seed)),
+                "without A²SNMF": data.nmi(partition(mac.lexical, data.classes, seed)),
+                "MAC's labels": data.nmi(done.mac_labels),
+                "A²SNMF's labels": data.nmi(done.a2snmf_labels),
+                "lexical weight": float(done.lexical_weight),
                 "classes": data.classes,
                 "count": chosen.max() + 1,
                 "count chosen": data.nmi(chosen),
@@ -85,7 +81,7 @@ def _peers(data: Labelled) -> pd.Series:
 
 def _nmi(data: Labelled, **changes: object) -> float:
     corpus = replace(data.corpus, n_clusters=data.classes, **changes)
-    return data.nmi(steps.run_steps(corpus)["labels"])
+    return data.nmi(steps.run_steps(corpus).labels)
 
 
 def hints() -> None:
@@ -105,7 +101,7 @@ def hints() -> None:
     table = {}
     for title, given in (("names only", None), ("told", brands)):
         corpus = replace(data.corpus, n_clusters=data.classes, brands=given)
-        labels = steps.run_steps(corpus)["labels"]
+        labels = steps.run_steps(corpus).labels
         by_brand = data.nmi_by_row(labels[data.rows], np.array(brands)[data.rows])
         table[title] = {"NMI": data.nmi(labels), "NMI with the brands": by_brand}
     show("hongkong_zh with brands", pd.DataFrame(table).T)

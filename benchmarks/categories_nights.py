@@ -12,15 +12,15 @@ from benchmarks.common import show
 from clustering.auto.combination import combine
 from clustering.auto.corpus import Catalogue, Corpus
 from clustering.auto.placement import place
-from clustering.auto.steps import run_steps
+from clustering.auto.steps import both_methods, run_steps
 
 
 def _first_fit(corpus: Corpus, chosen: np.ndarray) -> tuple[np.ndarray, float]:
     """A label per text, -1 where it is not chosen, and the lexical weight."""
     done = run_steps(part_of(corpus, chosen))
     labels = np.full(len(chosen), -1)
-    labels[chosen] = done["labels"]
-    return labels, float(done["lexical_weight"])
+    labels[chosen] = done.labels
+    return labels, float(done.lexical_weight)
 
 
 def _night(corpus: Corpus, labels: np.ndarray, weight: float, new: np.ndarray) -> np.ndarray:
@@ -28,11 +28,11 @@ def _night(corpus: Corpus, labels: np.ndarray, weight: float, new: np.ndarray) -
     known, ids = part_of(corpus, labels >= 0), labels[labels >= 0]
     tonight = part_of(corpus, new)
     placed = place(Catalogue(known.texts, known.vectors, ids, ids, ids, weight), tonight)
-    if (novel := placed["novel"]).any():
-        founders = replace(part_of(tonight, novel), n_clusters=int(placed["novel_clusters"]))
-        placed["labels"][novel] = ids.max() + 1 + run_steps(founders)["labels"]
+    if (novel := placed.novel).any():
+        founders = replace(part_of(tonight, novel), n_clusters=int(placed.novel_clusters))
+        placed.labels[novel] = ids.max() + 1 + run_steps(founders).labels
     labels = labels.copy()
-    labels[new] = placed["labels"]
+    labels[new] = placed.labels
     return labels
 
 
@@ -48,7 +48,7 @@ def nights() -> None:
             labels = _night(corpus, labels, weight, night == number)
         table.append(
             {
-                "NMI, one fit": data.nmi(run_steps(corpus)["labels"]),
+                "NMI, one fit": data.nmi(run_steps(corpus).labels),
                 "NMI, ten nights": data.nmi(labels),
                 "categories": first.max() + 1,
                 "new categories": labels.max() - first.max(),
@@ -89,16 +89,17 @@ def refits() -> None:
         new = rng.random(len(data.corpus.texts)) < 0.02
         first, weight = _first_fit(data.corpus, ~new)
         before = _night(data.corpus, first, weight, new)
-        done = run_steps(corpus := replace(data.corpus, previous=before, seed=1))
-        afresh = combine(replace(corpus, previous=None), done)["labels"]
+        fits = both_methods(corpus := replace(data.corpus, previous=before, seed=1))
+        done = combine(corpus, *fits)
+        afresh = combine(replace(corpus, previous=None), *fits).labels
         # Categories joined in pairs, and a tenth of the names scattered.
         spoilt = np.where(rng.random(len(new)) < 0.1, rng.permutation(before), before) // 2
-        repaired = combine(replace(corpus, previous=spoilt), done)["labels"]
+        repaired = combine(replace(corpus, previous=spoilt), *fits).labels
         table[name] = {
-            "moved": _moved(before[data.rows], done["labels"][data.rows]),
+            "moved": _moved(before[data.rows], done.labels[data.rows]),
             "moved, fitted afresh": _moved(before[data.rows], afresh[data.rows]),
             "NMI before": data.nmi(before),
-            "NMI after": data.nmi(done["labels"]),
+            "NMI after": data.nmi(done.labels),
             "NMI spoilt": data.nmi(spoilt),
             "NMI repaired": data.nmi(repaired),
         }

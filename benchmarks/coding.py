@@ -21,18 +21,18 @@ from benchmarks.common import CACHE, DATA, cached_vectors, load, run_parts, show
 from benchmarks.installation import Installation, installation
 from clustering.text import clean
 from shelfsort.settings import CodingSettings
-from shelfsort.stages import coding, decisions, recode, review
-from shelfsort.stages.cluster import categorise
-from shelfsort.stages.codes import name_key
-from shelfsort.stages.encoding import NameLoader
-from shelfsort.stages.find import find_feeds
-from shelfsort.stages.ingest import ingest
-from shelfsort.stages.labels import import_labels
-from shelfsort.stages.learning import learn
-from shelfsort.stages.publish import publish
-from shelfsort.stages.rollback import roll_back
-from shelfsort.stages.taxonomy import load_taxonomy
-from shelfsort.stages.validate import validate
+from shelfsort.stages.categories.encoding import NameLoader
+from shelfsort.stages.coding import recode, review, verdicts
+from shelfsort.stages.coding.imports import import_codes
+from shelfsort.stages.coding.learning import learn
+from shelfsort.stages.coding.taxonomy import load_taxonomy
+from shelfsort.stages.feeds.find import find_feeds
+from shelfsort.stages.feeds.ingest import ingest
+from shelfsort.stages.feeds.validate import validate
+from shelfsort.stages.nightly import categorise, publish_night
+from shelfsort.stages.releases import decisions
+from shelfsort.stages.releases.codes import name_key
+from shelfsort.stages.releases.rollback import roll_back
 from shelfsort.tables import from_text
 
 ECOICOP = DATA / "taxonomy" / "ecoicop.csv"
@@ -87,7 +87,7 @@ def command(site: Installation, *arguments: object) -> str:
 def night(site: Installation) -> None:
     run = site.start_run()
     learn(run)
-    publish(run)
+    publish_night(run)
 
 
 @contextmanager
@@ -95,7 +95,7 @@ def supposing(site: Installation, labelled: pd.DataFrame) -> Iterator[None]:
     """Learn from these labels, then take back both them and the codes that they led to."""
     path = site.settings.home / "labels.csv"
     labelled.rename(columns={"label": "code"}).to_csv(path, index=False)
-    import_labels(site.database, path, "reviewer")
+    import_codes(site.database, path, "reviewer")
     night(site)
     yield
     if site.sql("SELECT 1 FROM shelfsort.live_model_answer LIMIT 1"):
@@ -142,7 +142,7 @@ def learning_curve(name: str) -> pd.DataFrame:
     rows = catalogue(name)
     with loaded(rows, [name], scope=("01",)) as (site, run, _):
         command(site, "taxonomy", "load", ECOICOP)
-        publish(run)
+        publish_night(run)
         start = {0: score(site, rows)}
         splits = pd.DataFrame([mostly_labelled(site, rows, seed) for seed in range(SPLITS)])
         random = {}
@@ -160,7 +160,7 @@ def learning_curve(name: str) -> pd.DataFrame:
 def mixed() -> None:
     rows = catalogue("coicop2018_mixed")
     with loaded(rows, ["coicop2018_mixed"]) as (site, run, _):
-        publish(run)
+        publish_night(run)
         found = {0: score(site, rows)} | rounds(site, rows)
     show("coicop2018_mixed, built-in taxonomy", pd.DataFrame(found).T.rename_axis("decisions"))
 
@@ -175,12 +175,12 @@ def speed() -> None:
         path = site.settings.home / "taxonomy.csv"
         pd.DataFrame({"code": codes.values(), "title": codes.keys()}).to_csv(path, index=False)
         load_taxonomy(site.database, path, "reviewer")
-        publish(run)
+        publish_night(run)
         seconds = {"clustering and labelling": clustering}
         for count in (300, 40_000):
             labelled = rows.sample(count, random_state=0).rename(columns={"label": "code"})
             labelled.to_csv(path, index=False)
-            import_labels(site.database, path, "reviewer")
+            import_codes(site.database, path, "reviewer")
             started = time.perf_counter()
             night(site)
             recode.approve(site.database, "reviewer")
@@ -192,7 +192,7 @@ def speed() -> None:
             times.append(time.perf_counter())
             review.similar_decisions(site.database, item.name_id)
             times.append(time.perf_counter())
-            coding.code_name(site.database, item.name, "A000", "reviewer", item.release)
+            verdicts.code_name(site.database, item.name, "A000", "reviewer", item.release)
             steps.append(np.diff([*times, time.perf_counter()]))
         names = ["the queue's next item", "similar decisions", "one decision"]
         seconds |= dict(zip(names, np.median(steps, axis=0), strict=True))

@@ -15,8 +15,8 @@ from benchmarks.common import DATA, run_process, show, timed
 from benchmarks.installation import UK_HOME, installation
 from shelfsort.indices.series import Series
 from shelfsort.settings import IndexSettings
-from shelfsort.stages.index import Request, compute
-from shelfsort.stages.monthly import Reading, Scope
+from shelfsort.stages.indices.index import Request, compute
+from shelfsort.stages.indices.monthly import Reading, Scope
 
 NO_FENCE = IndexSettings(fence=1e9)
 KEY = ["product_id", "currency", "unit"]

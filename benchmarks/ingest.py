@@ -13,8 +13,8 @@ import psycopg2
 
 from benchmarks.common import DATA, peak_gigabytes, show
 from benchmarks.installation import installation
-from shelfsort.stages.find import find_feeds
-from shelfsort.stages.ingest import ingest
+from shelfsort.stages.feeds.find import find_feeds
+from shelfsort.stages.feeds.ingest import ingest
 
 ROWS = 1_000_000
 KEYED_TABLE = """
@@ -47,7 +47,7 @@ def main() -> None:
         with gzip.open(DATA / "prices/uk_weekly.csv.gz") as source, path.open("wb") as target:
             target.writelines(islice(source, ROWS + 1))
         peer = sorted(bare_copy(site.url, path) for _ in range(3))[1]
-        from shelfsort.stages.validate import validate
+        from shelfsort.stages.feeds.validate import validate
 
         run, started = site.start_run(), time.perf_counter()
         find_feeds(run, [str(path)])

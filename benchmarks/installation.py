@@ -12,7 +12,8 @@ import psycopg2
 from benchmarks.common import CACHE
 from shelfsort.settings import Settings
 from shelfsort.stages.run import Run
-from shelfsort.store.database import Database, connect
+from shelfsort.store.connection import connect
+from shelfsort.store.database import Database
 from shelfsort.store.embedded import EmbeddedServer
 
 # Loading uk_weekly takes minutes, so the benchmarks that need it share a home.

@@ -19,7 +19,8 @@ from benchmarks import first_run
 from benchmarks.common import show, timed
 from benchmarks.installation import UK_HOME, Installation, installation
 from shelfsort.demo.shops import write_feeds
-from shelfsort.stages import audit, coding, index, review
+from shelfsort.stages.coding import audit, review, verdicts
+from shelfsort.stages.indices import index
 from shelfsort.stages.nightly import run_night
 from shelfsort.web.app import create_app
 from shelfsort.web.host import Host, Person
@@ -53,9 +54,11 @@ class Reviewer:
     def __init__(self, site: Installation, stack: ExitStack) -> None:
         self.site, database = site, site.database
         for number, item in enumerate(review.queue(database, 200)):
-            coding.code_name(database, item.name, item.suggestions[0][0], "earlier")
+            verdicts.code_name(database, item.name, item.suggestions[0][0], "earlier")
             if number < 10:
-                coding.code_category(database, item.category_id, item.suggestions[0][0], "earlier")
+                verdicts.code_category(
+                    database, item.category_id, item.suggestions[0][0], "earlier"
+                )
         audit.draw(database, 100, "earlier")
         index.refresh(database, site.settings.index)
         by_size = "SELECT category_id FROM pub.category ORDER BY product_count DESC"

@@ -8,7 +8,7 @@ from benchmarks.common import load, show
 from benchmarks.installation import installation
 from shelfsort.feeds.identity import fold
 from shelfsort.settings import HealthSettings
-from shelfsort.stages.index import refresh
+from shelfsort.stages.indices.index import refresh
 from shelfsort.stages.nightly import run_night
 
 SUGGESTED = "SELECT retailer, old_name, new_name FROM pub.link_suggestion"

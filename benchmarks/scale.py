@@ -104,7 +104,7 @@ def sampling() -> None:
             is_fitted = sample(whole.texts, round(share * len(whole.texts)))
             done = run_steps(part := corpus_of(np.flatnonzero(is_fitted)))
             done = spread(Catalogue.of(part, done), done, is_fitted, corpus_of)
-            table[name, share] = data.nmi(done["labels"])
+            table[name, share] = data.nmi(done.labels)
     show("NMI by the share of names fitted", pd.Series(table).unstack())
 
 

@@ -22,7 +22,7 @@ for chatty in ("faiss.loader", "great_expectations._docs_decorators"):
 def current_run(context: Any = None) -> "Run":
     """The shelfsort run that belongs to this DAG run."""
     from shelfsort.stages.run import Run
-    from shelfsort.store.database import connect
+    from shelfsort.store.connection import connect
 
     context = context or get_current_context()
     settings = airflow_settings()

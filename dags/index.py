@@ -19,7 +19,7 @@ from shelfsort.dags.common import DEFAULT_ARGS, RELEASE, current_run
 
 @task(task_display_name="Refresh index")
 def refresh_index() -> None:
-    from shelfsort.stages import index
+    from shelfsort.stages.indices import index
 
     index.refresh_index(run := current_run())
     run.finish()

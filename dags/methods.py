@@ -15,7 +15,7 @@ A2SNMF = {"affinities": "Affinities", "a2snmf": "A²SNMF"}
 
 @task
 def method_stage(name: str) -> None:
-    from shelfsort.stages import methods
+    from shelfsort.stages.categories import methods
 
     getattr(methods, name)(current_run())
 

@@ -59,14 +59,14 @@ def _reading_flags() -> Iterator[dict]:
 
 @task(task_display_name="Find feeds", execution_timeout=timedelta(minutes=30), do_xcom_push=True)
 def find_feeds() -> list[int]:
-    from shelfsort.stages import find
+    from shelfsort.stages.feeds import find
 
     return _shards(find.find_feeds(current_run(), get_current_context()["params"]["paths"] or ()))
 
 
 @task(task_display_name="Read files")
 def read_files(shard: int) -> None:
-    from shelfsort.stages import ingest
+    from shelfsort.stages.feeds import ingest
 
     with _reading_flags() as flags:
         ingest.read_files(current_run(), flags, shard=shard)
@@ -74,7 +74,7 @@ def read_files(shard: int) -> None:
 
 @task(task_display_name="Ingest", trigger_rule=AFTER_ANY_SHARDS)
 def ingest() -> None:
-    from shelfsort.stages import ingest
+    from shelfsort.stages.feeds import ingest
 
     with _reading_flags() as flags:
         ingest.ingest(current_run(), flags)
@@ -82,14 +82,14 @@ def ingest() -> None:
 
 @task(task_display_name="Validate")
 def validate() -> None:
-    from shelfsort.stages import validate
+    from shelfsort.stages.feeds import validate
 
     validate.validate(current_run())
 
 
 @task(task_display_name="Report feeds", execution_timeout=timedelta(minutes=10))
 def report_feeds() -> None:
-    from shelfsort.stages import health
+    from shelfsort.stages.feeds import health
 
     if not any(health.report_feeds(run := current_run()).values()):
         raise AirflowSkipException("No feed is held, missing or unreadable.")
@@ -98,58 +98,58 @@ def report_feeds() -> None:
 
 @task(task_display_name="Find new names", do_xcom_push=True)
 def find_new_names() -> list[int]:
-    from shelfsort.stages import new_names
+    from shelfsort.stages.categories import new_names
 
     return _shards(new_names.find_new_names(current_run()))
 
 
 @task(task_display_name="Encode")
 def encode(shard: int) -> None:
-    from shelfsort.stages import new_names
+    from shelfsort.stages.categories import new_names
 
     new_names.encode(current_run(), shard=shard)
 
 
 @task(task_display_name="Match names", trigger_rule=AFTER_ANY_SHARDS, do_xcom_push=True)
 def match_names() -> list[int]:
-    from shelfsort.stages import new_names
+    from shelfsort.stages.categories import new_names
 
     return _shards(new_names.match_names(current_run()))
 
 
 @task(task_display_name="Place")
 def place(shard: int) -> None:
-    from shelfsort.stages import new_names
+    from shelfsort.stages.categories import new_names
 
     new_names.place(current_run(), shard=shard)
 
 
 @task(task_display_name="Features", trigger_rule=AFTER_ANY_SHARDS)
 def features() -> None:
-    from shelfsort.stages import cluster
+    from shelfsort.stages.categories import cluster
 
     cluster.features(current_run())
 
 
 @task(task_display_name="Combine and label")
 def combine_and_label() -> None:
-    from shelfsort.stages import cluster
+    from shelfsort.stages.categories import cluster
 
     cluster.combine_and_label(current_run())
 
 
 @task(task_display_name="Learn codes")
 def learn() -> None:
-    from shelfsort.stages import learning
+    from shelfsort.stages.coding import learning
 
     learning.learn(current_run())
 
 
 @task(task_display_name="Publish", outlets=[RELEASE])
 def publish() -> None:
-    from shelfsort.stages import publish
+    from shelfsort.stages.nightly import publish_night
 
-    get_current_context()["outlet_events"][RELEASE].extra = publish.publish(current_run())
+    get_current_context()["outlet_events"][RELEASE].extra = publish_night(current_run())
 
 
 @dag(

@@ -32,7 +32,7 @@ def about_failure(context: Any) -> None:
 
 
 def about_feeds(context: Any, run: "Run") -> None:
-    from shelfsort.stages.status import problems
+    from shelfsort.stages.feeds.problems import problems
 
     with run.database.transaction() as tx:
         found = {kind: texts for kind, texts in problems(tx).items() if texts}

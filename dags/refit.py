@@ -24,7 +24,7 @@ from shelfsort.dags.methods import both_methods
 
 @task(task_display_name="Features", execution_timeout=timedelta(hours=4))
 def features() -> None:
-    from shelfsort.stages import refit
+    from shelfsort.stages.categories import refit
 
     params = get_current_context()["params"]
     refit.refit_features(current_run(), params["fresh"], params["preview"])
@@ -32,7 +32,7 @@ def features() -> None:
 
 @task.branch(task_display_name="Combine and compare", do_xcom_push=True)
 def compare() -> str:
-    from shelfsort.stages import refit
+    from shelfsort.stages.categories import refit
 
     run, context = current_run(), get_current_context()
     comparison = refit.compare(run)
@@ -49,7 +49,7 @@ def compare() -> str:
 
 @task(task_display_name="Publish", outlets=[RELEASE], trigger_rule="none_failed_min_one_success")
 def publish() -> None:
-    from shelfsort.stages import refit
+    from shelfsort.stages.categories import refit
 
     context = get_current_context()
     answer = context["ti"].xcom_pull("approve")
@@ -59,7 +59,7 @@ def publish() -> None:
 
 @task(task_display_name="Close", trigger_rule="none_failed")
 def close() -> None:
-    from shelfsort.stages import refit
+    from shelfsort.stages.categories import refit
 
     refit.close(current_run())
 

@@ -13,7 +13,7 @@ import psycopg2
 from shelfsort.cli import main
 from shelfsort.settings import load_settings
 from shelfsort.stages.run import Run
-from shelfsort.store.database import connect
+from shelfsort.store.connection import connect
 
 MILKS = [
     f"{kind} milk 1l"

@@ -1,4 +1,4 @@
-"""The last step: one set of categories from both methods' graphs and verdicts."""
+"""The last step: one set of categories from both methods' graphs."""
 
 from collections.abc import Sequence
 
@@ -6,16 +6,19 @@ import numpy as np
 from scipy import sparse
 
 from clustering.auto.communities import contract, renumber
-from clustering.auto.corpus import Arrays, Corpus
+from clustering.auto.corpus import Corpus
 from clustering.auto.partition import cluster_count, favour, partition, repartition
+from clustering.results import A2snmfFit, Affinities, Clustering, Features, MacFit
 
 DOUBTFUL = 0.4
 
 
-def combine(corpus: Corpus, done: Arrays) -> Arrays:
+def combine(
+    corpus: Corpus, features: Features, mac: MacFit, affinities: Affinities, a2snmf: A2snmfFit
+) -> Clustering:
     """The categories, their parents, and how sure each text's category is."""
-    weight = _lexical_weight(done)
-    graph = weight * done["lexical"] + (1 - weight) * done["semantic"]
+    weight = _lexical_weight(mac.lexical, affinities.semantic, features.familiarity)
+    graph = weight * mac.lexical + (1 - weight) * affinities.semantic
     if corpus.retailer_categories is not None:
         graph = _with_shelves(graph, corpus.retailer_categories, corpus.seed)
     count = cluster_count(graph, corpus)
@@ -24,25 +27,22 @@ def combine(corpus: Corpus, done: Arrays) -> Arrays:
     else:
         exactly = corpus.n_clusters is not None
         labels = repartition(graph, corpus.previous, count, exactly, corpus.seed)
-    confidence = _confidence(graph, labels, weight, done)
-    return {
-        "labels": labels,
-        "confidence": confidence,
-        "is_outlier": confidence < DOUBTFUL,
-        "parents": _parents(graph, labels, corpus.seed),
-        "lexical_weight": np.array(weight),
-    }
+    confidence = _confidence(graph, labels, weight, mac, a2snmf)
+    own = mac.mac_labels, a2snmf.a2snmf_labels
+    parents = _parents(graph, labels, corpus.seed)
+    return Clustering(labels, *own, confidence, confidence < DOUBTFUL, parents, weight)
 
 
-def _lexical_weight(done: Arrays) -> float:
+def _lexical_weight(
+    lexical: sparse.csr_array, semantic: sparse.csr_array, familiarity: float
+) -> float:
     """MAC's share of the combined graph.
 
     It rises when the encoder does not recognise the products, or when its neighbours have little
     to do with the words, and most when both hold, as in a script that it cannot read.
     """
-    lexical, semantic = done["lexical"], done["semantic"]
     shared = lexical.minimum(semantic).sum() / max(lexical.sum(), 1e-9)
-    unfamiliar = 1 - float(done["familiarity"])
+    unfamiliar = 1 - familiarity
     unreadable = np.clip((0.38 - shared) / 0.12, 0, 1)
     loose = np.clip((0.4 - shared) / 0.03, 0, 1)
     return float(0.4 + max(0.22 * loose, unfamiliar * (0.3 + 0.22 * unreadable)))
@@ -63,14 +63,14 @@ def _with_shelves(graph: sparse.csr_array, shelves: Sequence[str], seed: int) ->
 
 
 def _confidence(
-    graph: sparse.csr_array, labels: np.ndarray, weight: float, done: Arrays
+    graph: sparse.csr_array, labels: np.ndarray, weight: float, mac: MacFit, a2snmf: A2snmfFit
 ) -> np.ndarray:
     """Mostly the share of a text's links, and of its neighbours', that stay in its category."""
     own = _support(graph, labels, np.ones(len(labels)))
     support = (own + _support(graph, labels, own)) / 2
-    agreed = weight * _overlap(labels, done["mac_labels"])
-    agreed += (1 - weight) * _overlap(labels, done["a2snmf_labels"])
-    return ((0.8 * support + 0.2 * agreed) * np.where(done["pseudo_outliers"], 0.85, 1)).clip(0, 1)
+    agreed = weight * _overlap(labels, mac.mac_labels)
+    agreed += (1 - weight) * _overlap(labels, a2snmf.a2snmf_labels)
+    return ((0.8 * support + 0.2 * agreed) * np.where(a2snmf.pseudo_outliers, 0.85, 1)).clip(0, 1)
 
 
 def _support(graph: sparse.csr_array, labels: np.ndarray, worth: np.ndarray) -> np.ndarray:

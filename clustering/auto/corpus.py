@@ -1,14 +1,12 @@
-"""What the steps take and give."""
+"""What the steps take."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-# Each value is a NumPy array of numbers or a scipy.sparse.csr_array, so it can be saved as it is.
-Arrays = dict[str, Any]
+from clustering.results import Clustering
 
 
 @dataclass(frozen=True)
@@ -55,10 +53,9 @@ class Catalogue:
             raise ValueError("A catalogue needs at least one text.")
 
     @classmethod
-    def of(cls, corpus: Corpus, done: Arrays) -> "Catalogue":
-        """From the results of the steps."""
-        labels = done["labels"], done["mac_labels"], done["a2snmf_labels"]
-        return cls(corpus.texts, corpus.vectors, *labels, float(done["lexical_weight"]))
+    def of(cls, corpus: Corpus, found: Clustering) -> "Catalogue":
+        labels = found.labels, found.mac_labels, found.a2snmf_labels
+        return cls(corpus.texts, corpus.vectors, *labels, found.lexical_weight)
 
 
 def _check_lengths(holder: Corpus | Catalogue, *fields: str) -> None:

@@ -13,7 +13,7 @@ from clustering.auto.corpus import Catalogue, Corpus
 from clustering.auto.kinds import KINDS
 from clustering.auto.placement import vote
 from clustering.auto.sampling import SAMPLE_SIZE, sample, spread, strides
-from clustering.auto.steps import STEPS, run_steps
+from clustering.auto.steps import run_steps
 from clustering.encoders import DEFAULT_MODEL, open_encoder
 from clustering.text import clean
 
@@ -78,15 +78,15 @@ class AutoClustering(ClusterMixin, BaseEstimator):
 
         is_fitted = sample(texts, self.sample_size)
         corpus = corpus_of(np.flatnonzero(is_fitted))
-        done = run_steps(corpus, lambda step: report(0.4 / len(STEPS)))
-        self._catalogue, self._encoder_state = Catalogue.of(corpus, done), encoder.state
-        done = spread(self._catalogue, done, is_fitted, corpus_of)
+        found = run_steps(corpus, lambda share: report(0.4 * share))
+        self._catalogue, self._encoder_state = Catalogue.of(corpus, found), encoder.state
+        found = spread(self._catalogue, found, is_fitted, corpus_of)
 
-        self._labels_by_text = dict(zip(texts, done["labels"].tolist(), strict=True))
-        self.labels_ = np.append(done["labels"], -1)[rows]
-        self.confidence_ = np.append(done["confidence"], 0)[rows]
-        self.outliers_ = np.append(done["is_outlier"], True)[rows]
-        self.parents_ = done["parents"]
+        self._labels_by_text = dict(zip(texts, found.labels.tolist(), strict=True))
+        self.labels_ = np.append(found.labels, -1)[rows]
+        self.confidence_ = np.append(found.confidence, 0)[rows]
+        self.outliers_ = np.append(found.is_outlier, True)[rows]
+        self.parents_ = found.parents
         return self
 
     def predict(self, names: Iterable[str]) -> np.ndarray:
@@ -99,7 +99,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
             for places in strides(len(new), self.sample_size):
                 part = [new[place] for place in places]
                 corpus = Corpus(part, encoder.encode(part), kinds=encoder.encode(KINDS))
-                labels.update(zip(part, vote(self._catalogue, corpus)["labels"], strict=True))
+                labels.update(zip(part, vote(self._catalogue, corpus).labels, strict=True))
         return np.array([*(labels[text] for text in texts), -1])[rows]
 
 

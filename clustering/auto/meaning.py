@@ -12,7 +12,7 @@ _SAMPLE = 5_000
 
 
 def centre(vectors: np.ndarray) -> np.ndarray:
-    """Unit rows without what all of them share. A handful of rows says little about that."""
+    """Subtract the mean row and normalise. The mean is shrunk when there are few rows."""
     return normalize(vectors - vectors.sum(axis=0) / (len(vectors) + 10), copy=False)
 
 
@@ -32,7 +32,10 @@ def familiarity(vectors: np.ndarray, kinds: np.ndarray | None) -> float:
 
 
 def towards_kinds(vectors: np.ndarray, kinds: np.ndarray | None, share: float) -> np.ndarray:
-    """Shorter unit vectors; `share` of their variance is their likeness to each kind."""
+    """Stretch the vectors along the directions in which the kinds differ, and keep the main axes.
+
+    `share` is the part of the variance that those directions get.
+    """
     rows = sample(vectors).astype(np.float64)
     width = rows.shape[1]
     stretch = np.eye(width)
@@ -47,7 +50,7 @@ def towards_kinds(vectors: np.ndarray, kinds: np.ndarray | None, share: float) -
 
 
 def background(words: Words, coherent: np.ndarray) -> np.ndarray:
-    """0 to 1 per word: 1 if it goes with all kinds of product, like "organic" or an own brand."""
+    """For each word, 0 to 1: how little it says about the kind. "Organic" scores 1, "tea" 0."""
     counts = words.counts
     typical = coherent[words.word][counts[words.word] >= 3]
     if not len(typical):
@@ -56,9 +59,10 @@ def background(words: Words, coherent: np.ndarray) -> np.ndarray:
 
 
 def without(vectors: np.ndarray, words: Words, unwanted: np.ndarray) -> np.ndarray:
-    """Take the share `unwanted` of each use of a word out of its text's vector.
+    """Subtract unwanted words from each text's vector, without encoding anything again.
 
-    A ridge regression on the words gives each word's part, so nothing is encoded again.
+    A ridge regression estimates what each word adds to a vector. `unwanted` says, for each use of
+    a word, how much of that to subtract.
     """
     shared = np.flatnonzero(words.counts > 1)
     parts = _ridge(words.matrix()[:, shared], vectors)

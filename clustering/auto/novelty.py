@@ -5,24 +5,26 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from clustering.auto.communities import communities, membership, renumber
-from clustering.auto.corpus import Arrays, Catalogue
+from clustering.auto.corpus import Catalogue
 from clustering.auto.partition import as_links, neighbour_count, rank_links
-from clustering.auto.views import Views
+from clustering.auto.views import Nearest, Views
 
 _FOUNDERS = 5
 
 
-def novel_groups(known: Catalogue, old: Views, new: Views, near: Arrays, seed: int) -> np.ndarray:
+def novel_groups(known: Catalogue, old: Views, new: Views, near: Nearest, seed: int) -> np.ndarray:
     """A group number for each new text that belongs to a new kind of product, else -1.
 
-    Such texts are each other's neighbours far more often than chance would have it. So are the
-    flavours of a new range of a known kind, but they are few or much like a known category.
+    First find the new texts whose neighbours are mostly other new texts, and group them. A new
+    range of a known kind also forms such a group, so a group counts only if it is unlike every
+    known category. The smaller the group, the more unlike it must be.
     """
     n, m, weight = len(old.meaning), len(new.meaning), known.lexical_weight
     groups = np.full(m, -1)
     if m < _FOUNDERS:
         return groups
     inner = _links_among_new(new, near, n, weight)
+    # The share of a text's links that go to new texts, averaged with its neighbours' share.
     company = inner.sum(axis=1)
     company = (company + normalize(inner, "l1") @ company) / 2
     chance = m / (n + m)
@@ -42,6 +44,7 @@ def novel_groups(known: Catalogue, old: Views, new: Views, near: Arrays, seed: i
     likeness = weight * (ours.words @ theirs.words.T).toarray()
     likeness += (1 - weight) * ours.meaning @ theirs.meaning.T
     members = np.bincount(found)
+    # The group's size, less twice what its nearest category would gain on an ordinary night.
     beyond_growth = members - 2 * m / n * sizes[likeness.argmax(axis=1)]
     sizeable = max(20, sizes.mean() / 4)
     limit = np.interp(beyond_growth, [_FOUNDERS, sizeable, 2 * sizeable], [0.45, 0.85, 0.92])
@@ -51,15 +54,15 @@ def novel_groups(known: Catalogue, old: Views, new: Views, near: Arrays, seed: i
     return groups
 
 
-def _links_among_new(new: Views, near: Arrays, n: int, weight: float) -> sparse.csr_array:
-    """Each new text spreads 1 over its neighbours, known or new: the part that the new get."""
+def _links_among_new(new: Views, near: Nearest, n: int, weight: float) -> sparse.csr_array:
+    """The links between new texts. With its links to known texts, a row would add up to 1."""
     m = len(new.meaning)
     count = neighbour_count(n + m)
     mates = new.nearest(count)
     links = sparse.csr_array((m, n + m))
-    for view, share in (("lexical", weight), ("semantic", 1 - weight)):
-        rows = np.hstack([near[view], n + mates[view]])
-        cosines = np.hstack([near[f"{view}_similarity"], mates[f"{view}_similarity"]])
+    for known, fresh, share in zip(near, mates, (weight, 1 - weight), strict=True):
+        rows = np.hstack([known.rows, n + fresh.rows])
+        cosines = np.hstack([known.cosines, fresh.cosines])
         best = np.argsort(-cosines, axis=1, kind="stable")[:, :count]
         rows, cosines = (np.take_along_axis(part, best, axis=1) for part in (rows, cosines))
         links = links + share * rank_links(as_links(rows, cosines, n + m))

@@ -6,34 +6,35 @@ from sklearn.preprocessing import normalize
 
 from clustering.auto.combination import DOUBTFUL
 from clustering.auto.communities import membership
-from clustering.auto.corpus import Arrays, Catalogue, Corpus
+from clustering.auto.corpus import Catalogue, Corpus
 from clustering.auto.novelty import novel_groups
 from clustering.auto.partition import as_links, neighbour_count
-from clustering.auto.views import side_by_side
+from clustering.auto.views import Nearest, side_by_side
+from clustering.results import Assigned, Placed
 
 _VOTERS = 15
 
 
-def place(known: Catalogue, new: Corpus) -> Arrays:
+def place(known: Catalogue, new: Corpus) -> Placed:
     """Each new text's category by its neighbours' vote, and whether it should found one instead."""
     old, fresh = side_by_side(known, new)
     near = old.nearest(neighbour_count(len(known.texts) + len(new.texts)), fresh)
     groups = novel_groups(known, old, fresh, near, new.seed)
-    count = np.array(len(np.unique(groups[groups >= 0])))
-    return _count_votes(known, near) | {"novel": groups >= 0, "novel_clusters": count}
+    count = len(np.unique(groups[groups >= 0]))
+    return Placed(**vars(_count_votes(known, near)), novel=groups >= 0, novel_clusters=count)
 
 
-def vote(known: Catalogue, new: Corpus) -> Arrays:
+def vote(known: Catalogue, new: Corpus) -> Assigned:
     """Each new text's category among the known ones."""
     count = min(_VOTERS, neighbour_count(len(known.texts) + len(new.texts)))
     old, fresh = side_by_side(known, new)
     return _count_votes(known, old.nearest(count, fresh))
 
 
-def _count_votes(known: Catalogue, near: Arrays) -> Arrays:
+def _count_votes(known: Catalogue, near: Nearest) -> Assigned:
     n, weight = len(known.texts), known.lexical_weight
-    lexical = _ballots(near["lexical"], near["lexical_similarity"], n)
-    semantic = _ballots(near["semantic"], near["semantic_similarity"].clip(1e-3), n)
+    lexical = _ballots(near.lexical.rows, near.lexical.cosines, n)
+    semantic = _ballots(near.semantic.rows, near.semantic.cosines.clip(1e-3), n)
     labels, support = _winners(known.labels, weight * lexical + (1 - weight) * semantic)
     # A text that shares no letters with any known one has no lexical vote.
     lexical = lexical + 1e-6 * semantic
@@ -41,17 +42,10 @@ def _count_votes(known: Catalogue, near: Arrays) -> Arrays:
         share * (_winners(known.labels, view)[0] == labels)
         for share, view in ((weight, lexical), (1 - weight, semantic))
     )
-    likeness = (
-        weight * near["lexical_similarity"][:, 0] + (1 - weight) * near["semantic_similarity"][:, 0]
-    )
+    likeness = weight * near.lexical.cosines[:, 0] + (1 - weight) * near.semantic.cosines[:, 0]
     confidence = ((0.8 * support + 0.2 * agreed) * (likeness / 0.5).clip(0, 1)).clip(0, 1)
-    return {
-        "labels": labels,
-        "mac_labels": _winners(known.mac_labels, lexical)[0],
-        "a2snmf_labels": _winners(known.a2snmf_labels, semantic)[0],
-        "confidence": confidence,
-        "is_outlier": confidence < DOUBTFUL,
-    }
+    mac, a2snmf = _winners(known.mac_labels, lexical)[0], _winners(known.a2snmf_labels, semantic)[0]
+    return Assigned(labels, mac, a2snmf, confidence, confidence < DOUBTFUL)
 
 
 def _ballots(rows: np.ndarray, cosines: np.ndarray, n: int) -> sparse.csr_array:

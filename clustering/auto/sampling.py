@@ -2,14 +2,16 @@
 
 import zlib
 from collections.abc import Callable, Sequence
+from dataclasses import fields, replace
+from typing import Any
 
 import numpy as np
 
-from clustering.auto.corpus import Arrays, Catalogue, Corpus
+from clustering.auto.corpus import Catalogue, Corpus
 from clustering.auto.placement import vote
+from clustering.results import Assigned, Clustering
 
 SAMPLE_SIZE = 100_000
-PER_TEXT = ("labels", "mac_labels", "a2snmf_labels", "confidence", "is_outlier")
 _LEAST_PER_GROUP = 30
 
 
@@ -39,20 +41,23 @@ def strides(count: int, size: int) -> list[np.ndarray]:
 
 def spread(
     known: Catalogue,
-    done: Arrays,
+    found: Clustering,
     is_fitted: np.ndarray,
     corpus_of: Callable[[np.ndarray], Corpus],
     progress: Callable[[int], object] | None = None,
-) -> Arrays:
+) -> Clustering:
     """The results for the sample `known`, extended to every text. `corpus_of` takes rows."""
     fitted, rest = np.flatnonzero(is_fitted), np.flatnonzero(~is_fitted)
-    results = {key: np.empty(len(is_fitted), done[key].dtype) for key in PER_TEXT}
-    for key in PER_TEXT:
-        results[key][fitted] = done[key]
+    parts: list[Assigned] = [found]
+    rows = [fitted]
     for part in strides(len(rest), len(fitted)):
-        voted = vote(known, corpus_of(rest[part]))
-        for key in PER_TEXT:
-            results[key][rest[part]] = voted[key]
+        parts.append(vote(known, corpus_of(rest[part])))
+        rows.append(rest[part])
         if progress:
             progress(len(part))
-    return done | results
+    order = np.argsort(np.concatenate(rows))
+    joined: dict[str, Any] = {
+        field.name: np.concatenate([getattr(part, field.name) for part in parts])[order]
+        for field in fields(Assigned)
+    }
+    return replace(found, **joined)

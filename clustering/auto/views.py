@@ -1,21 +1,23 @@
 """The first step: the two views of the texts."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from clustering.auto import meaning
-from clustering.auto.corpus import Arrays, Catalogue, Corpus
+from clustering.auto.corpus import Catalogue, Corpus
 from clustering.auto.words import Words, coherence, emphasis, lexical_vectors
 from clustering.mac.search import nearest_rows
 from clustering.neighbours import nearest
+from clustering.results import Features
 
 _KIND_SHARE = 0.3
 
 
-def features(corpus: Corpus, done: Arrays) -> Arrays:
+def features(corpus: Corpus) -> Features:
     """Both views of the texts, with brands and other background words toned down."""
     words = Words.of(corpus.texts)
     vectors = meaning.centre(np.asarray(corpus.vectors, np.float32))
@@ -25,11 +27,20 @@ def features(corpus: Corpus, done: Arrays) -> Arrays:
     unwanted = np.maximum(meaning.background(words, coherent)[words.word], in_brand)
     vectors = meaning.towards_kinds(vectors, corpus.kinds, _KIND_SHARE * trust)
     weights = emphasis(words, coherent, trust) * np.where(in_brand, 0.3, 1)
-    return {
-        "words": lexical_vectors(words, weights),
-        "meaning": meaning.without(vectors, words, unwanted).astype(np.float16),
-        "familiarity": np.array(trust),
-    }
+    vectors = meaning.without(vectors, words, unwanted).astype(np.float16)
+    return Features(lexical_vectors(words, weights), vectors, trust)
+
+
+class Neighbours(NamedTuple):
+    """For each text, its nearest rows in one view, nearest first."""
+
+    rows: np.ndarray
+    cosines: np.ndarray
+
+
+class Nearest(NamedTuple):
+    lexical: Neighbours
+    semantic: Neighbours
 
 
 @dataclass(frozen=True)
@@ -42,11 +53,10 @@ class Views:
     def __getitem__(self, rows: slice | np.ndarray) -> "Views":
         return Views(self.words[rows], self.meaning[rows])
 
-    def nearest(self, k: int, queries: "Views | None" = None) -> Arrays:
+    def nearest(self, k: int, queries: "Views | None" = None) -> Nearest:
         semantic = nearest(self.meaning, k, queries.meaning if queries else None)
         lexical = nearest_rows(self.words, k, queries.words if queries else None)
-        keys = "semantic", "semantic_similarity", "lexical", "lexical_similarity"
-        return dict(zip(keys, (*semantic, *lexical), strict=True))
+        return Nearest(Neighbours(*lexical), Neighbours(*semantic))
 
 
 def side_by_side(known: Catalogue, new: Corpus) -> tuple[Views, Views]:
@@ -54,6 +64,6 @@ def side_by_side(known: Catalogue, new: Corpus) -> tuple[Views, Views]:
     n = len(known.texts)
     brands = None if new.brands is None else [*[""] * n, *new.brands]
     vectors = np.vstack([known.vectors, new.vectors])
-    found = features(Corpus([*known.texts, *new.texts], vectors, brands, kinds=new.kinds), {})
-    views = Views(found["words"], normalize(found["meaning"].astype(np.float32), copy=False))
+    found = features(Corpus([*known.texts, *new.texts], vectors, brands, kinds=new.kinds))
+    views = Views(found.words, normalize(found.meaning.astype(np.float32), copy=False))
     return views[:n], views[n:]

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from clustering.auto import sampling
-from clustering.auto.corpus import Arrays, Catalogue, Corpus
+from clustering.auto.corpus import Catalogue, Corpus
 from clustering.auto.estimator import per_text
+from clustering.results import Clustering
 
 ASSIGNMENT = {
     "category_id": "Int64",
@@ -79,8 +80,8 @@ class Names:
         return Catalogue(texts, vectors, category, mac, a2snmf, lexical_weight)
 
     def spread(
-        self, fitted: Arrays, texts: list[str], seed: int, progress: Callable[[int], None]
-    ) -> Arrays:
+        self, fitted: Clustering, texts: list[str], seed: int, progress: Callable[[int], None]
+    ) -> Clustering:
         """Results for each of our texts, from those of the sample `texts`."""
         is_fitted = pd.Index(self.distinct[0]).isin(texts)
         if is_fitted.all():

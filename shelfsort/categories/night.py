@@ -7,8 +7,9 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from clustering.auto.corpus import Arrays, Catalogue
+from clustering.auto.corpus import Catalogue
 from clustering.auto.placement import place
+from clustering.results import Assigned, Clustering
 from shelfsort.categories.members import ASSIGNMENT, Names
 
 MIN_NEW_CATEGORY = 3
@@ -73,7 +74,7 @@ def needed(known: Names, draft: pd.DataFrame, sample_size: int) -> Names:
 def placements(new: Names, voters: Catalogue, seed: int) -> pd.DataFrame:
     """The vote on each name, whether it is `to_fit` instead, and how many `kinds` those make."""
     placed, rows = place(voters, new.corpus(seed)), new.distinct[2]
-    table = new.table.assign(to_fit=placed["novel"][rows], kinds=int(placed["novel_clusters"]))
+    table = new.table.assign(to_fit=placed.novel[rows], kinds=placed.novel_clusters)
     fill(table, table.index, placed, rows)
     # Until they are known to found a category, these are names that fit nowhere.
     table["is_outlier"] |= table["to_fit"]
@@ -81,24 +82,27 @@ def placements(new: Names, voters: Catalogue, seed: int) -> pd.DataFrame:
 
 
 def conclude(
-    draft: Names, known: pd.DataFrame, fitted: Arrays, first_id: int
+    draft: Names, known: pd.DataFrame, fitted: Clustering | None, first_id: int
 ) -> tuple[Names, dict[int, int]]:
     """The new names with their assignments, and the parent of each new category."""
     table = draft.table.copy()
     parents: dict[int, int] = {}
-    if table["to_fit"].any():
+    if fitted:
         rows = draft.where(table["to_fit"]).distinct[2]
-        sizes = np.bincount(fitted["labels"][rows])
+        sizes = np.bincount(fitted.labels[rows])
         founded = np.flatnonzero(sizes >= (MIN_NEW_CATEGORY if len(known) else 1))
-        founded = founded[np.argsort(fitted["parents"][founded], kind="stable")]
+        founded = founded[np.argsort(fitted.parents[founded], kind="stable")]
         ids = np.zeros(len(sizes), np.int64)
         ids[founded] = first_id + np.arange(len(founded))
-        parents = dict(zip(ids[founded].tolist(), fitted["parents"][founded].tolist(), strict=True))
-        numbered = fitted | {"labels": ids[fitted["labels"]]}
-        for column in METHODS:
-            unused = int(known[column].max()) + 1 if len(known) else 1
-            numbered[RESULTS[column]] = fitted[RESULTS[column]] + unused
-        founders = numbered["labels"][rows] > 0
+        parents = dict(zip(ids[founded].tolist(), fitted.parents[founded].tolist(), strict=True))
+        mac, a2snmf = (int(known[column].max()) + 1 if len(known) else 1 for column in METHODS)
+        numbered = replace(
+            fitted,
+            labels=ids[fitted.labels],
+            mac_labels=fitted.mac_labels + mac,
+            a2snmf_labels=fitted.a2snmf_labels + a2snmf,
+        )
+        founders = numbered.labels[rows] > 0
         index = table.index[table["to_fit"]][founders]
         fill(table, index, numbered, rows[founders])
         table.loc[index, "source"] = "clustered"
@@ -106,9 +110,10 @@ def conclude(
     return replace(draft, table=table), parents
 
 
-def fill(table: pd.DataFrame, index: pd.Index, results: Arrays, rows: np.ndarray) -> None:
+def fill(table: pd.DataFrame, index: pd.Index, results: Assigned, rows: np.ndarray) -> None:
     for column, key in RESULTS.items():
-        table.loc[index, column] = pd.Series(results[key][rows], index).astype(ASSIGNMENT[column])
+        values = getattr(results, key)[rows]
+        table.loc[index, column] = pd.Series(values, index).astype(ASSIGNMENT[column])
 
 
 def leaders(follows: pd.Series) -> pd.Series:

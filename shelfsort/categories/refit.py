@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from clustering.auto.corpus import Arrays
+from clustering.results import Clustering
 from shelfsort.categories.members import Names
 from shelfsort.categories.night import METHODS, RESULTS, fill, follow
 
@@ -37,14 +37,14 @@ def unsettled(known: Names, texts: pd.Series, labels: np.ndarray) -> Names:
 
 
 def carry_over(
-    known: Names, texts: list[str], fitted: Arrays, protected: Collection[int], first_id: int
+    known: Names, texts: list[str], fitted: Clustering, protected: Collection[int], first_id: int
 ) -> Refit:
     """`fitted` is the clustering of `texts`. Names that a person placed do not move, and
     `protected` categories, which a person named, do not retire."""
     before, table = known.table, known.table.copy()
     rows = pd.Index(texts).get_indexer(table["cleaned"])
     is_fitted = (rows >= 0) & table["follows"].isna().to_numpy()
-    old, clusters = before["category_id"].to_numpy(np.int64), fitted["labels"][rows]
+    old, clusters = before["category_id"].to_numpy(np.int64), fitted.labels[rows]
     survivors = surviving_ids(old[is_fitted], clusters[is_fitted])
 
     is_placed = (before["source"] == "person").to_numpy()
@@ -54,10 +54,10 @@ def carry_over(
     # Names that all share one text with a pinned name must not be parted from it.
     moving &= ~table["cleaned"].isin(table["cleaned"][~is_free]).to_numpy()
 
-    born = sorted(set(clusters[moving]) - set(survivors), key=lambda c: (fitted["parents"][c], c))
+    born = sorted(set(clusters[moving]) - set(survivors), key=lambda c: (fitted.parents[c], c))
     ids = survivors | {cluster: first_id + place for place, cluster in enumerate(born)}
-    numbered = pd.Series(fitted["labels"]).map(ids).fillna(0).to_numpy(np.int64)
-    fill(table, table.index[moving], fitted | {"labels": numbered}, rows[moving])
+    numbered = pd.Series(fitted.labels).map(ids).fillna(0).to_numpy(np.int64)
+    fill(table, table.index[moving], replace(fitted, labels=numbered), rows[moving])
     table.loc[moving, "source"] = "clustered"
 
     # Names outside the sample, or that came while the refit waited, go with most of their category.
@@ -71,7 +71,7 @@ def carry_over(
 
     new = table["category_id"].to_numpy(np.int64)
     alive = set(new.tolist())
-    parents = {int(i): int(fitted["parents"][c]) for c, i in ids.items() if i in alive}
+    parents = {int(i): int(fitted.parents[c]) for c, i in ids.items() if i in alive}
     return Refit(replace(known, table=table), parents, events(old, new))
 
 

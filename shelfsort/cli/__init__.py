@@ -5,23 +5,11 @@ import sys
 
 import typer
 
-from shelfsort.cli import (
-    categories,
-    cluster,
-    coding,
-    console,
-    demo,
-    edits,
-    evaluate,
-    feeds,
-    index,
-    inspect,
-    links,
-    query,
-    review,
-    services,
-    taxonomy,
-)
+from shelfsort.cli import console, demo, query, services
+from shelfsort.cli.categories import cluster, edits, evaluate, refits
+from shelfsort.cli.coding import codes, review, taxonomy
+from shelfsort.cli.feeds import inspect, load
+from shelfsort.cli.indices import index, links
 from shelfsort.errors import ShelfsortError
 
 app = typer.Typer(
@@ -33,15 +21,15 @@ app = typer.Typer(
 )
 for command in (
     demo.demo,
-    feeds.run,
+    load.run,
     inspect.inspect,
-    feeds.replay,
+    load.replay,
     cluster.cluster,
     evaluate.evaluate,
-    categories.explain,
-    categories.refit,
-    categories.rollback,
-    coding.recode,
+    refits.explain,
+    refits.refit,
+    refits.rollback,
+    codes.recode,
     edits.undo,
     index.index,
     index.freeze,
@@ -54,13 +42,13 @@ for command in (
 ):
     # A query may open with a -- comment, which is no option.
     app.command(context_settings={"ignore_unknown_options": command is query.sql})(command)
-app.add_typer(feeds.feed, name="feed")
+app.add_typer(load.feed, name="feed")
 app.add_typer(links.link, name="link")
 app.add_typer(edits.category, name="category")
 app.add_typer(taxonomy.taxonomy, name="taxonomy")
 app.add_typer(review.review, name="review")
 app.add_typer(review.labels, name="labels")
-app.add_typer(coding.code, name="code")
+app.add_typer(codes.code, name="code")
 app.add_typer(review.audit, name="audit")
 # Left to itself, a list of commands cuts their summaries short.
 for group in (app, *(each.typer_instance for each in app.registered_groups)):
@@ -73,7 +61,7 @@ def main() -> None:
     log.handlers, log.propagate = [console.MessageHandler()], False
     log.setLevel(logging.INFO)
     # Refused input should print its one sentence, and nothing before it.
-    logging.getLogger("shelfsort.stages.find").setLevel(logging.WARNING)
+    logging.getLogger("shelfsort.stages.feeds.find").setLevel(logging.WARNING)
     try:
         app(prog_name="shelfsort")
     except ShelfsortError as error:

@@ -23,13 +23,13 @@ def demo() -> None:
     """Run the nightly DAG over three synthetic shops, and show the categories."""
     from shelfsort.demo.shops import SHOPS, write_feeds
     from shelfsort.services.airflow import LocalAirflow
-    from shelfsort.stages.index import refresh
-    from shelfsort.stages.locations import feed_files, locate
+    from shelfsort.stages.feeds.locations import feed_files, locate
+    from shelfsort.stages.indices.index import refresh
 
     settings, database = load_settings(), session.database()
     inbox = locate(settings.inbox_location)
     with database.transaction() as tx:
-        has_real_shops = tx.rows("other_shops", shops=list(SHOPS))
+        has_real_shops = tx.rows("feeds.other_shops", shops=list(SHOPS))
     if has_real_shops or (inbox.exists() and feed_files(inbox)):
         raise ShelfsortError(
             f"{settings.home} holds real feeds, which the demo must not mix with; set "
@@ -48,7 +48,7 @@ def demo() -> None:
         )
         failed = process.wait()
     with database.transaction() as tx:
-        categories, runs = tx.rows("largest_categories"), tx.rows("last_run")
+        categories, runs = tx.rows("categories.largest_categories"), tx.rows("runs.last_run")
     if failed:
         cause = f" ({runs[0].error.rstrip('.')})" if runs and runs[0].error else ""
         raise ShelfsortError(f"The nightly DAG failed{cause}; {airflow.log('demo')} has its log.")

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 
 def database() -> "Database":
-    from shelfsort.store.database import connect
+    from shelfsort.store.connection import connect
 
     return connect(load_settings())
 

@@ -1,4 +1,4 @@
-"""What a taxonomy says of each class, as short texts that stand in for labelled names."""
+"""What a taxonomy says of each class, as short texts that stand in for coded names."""
 
 import re
 from collections import Counter
@@ -27,7 +27,7 @@ _PROVISO = re.compile(r"(?i)\b(?:other than|except|excluding|but not|provided|wh
 class Anchors:
     classes: list[str]
     texts: Texts
-    labels: np.ndarray
+    class_of: np.ndarray
     """Each text's place in `classes`, rising. Every class has a text."""
 
 
@@ -53,13 +53,13 @@ def find_anchors(
         said[code] += [example, *(each[example] for each in spoken if example in each)]
     cleaned = [dict.fromkeys(filter(None, map(_gist, said[code]))) or ["?"] for code in classes]
     texts = [text for each in cleaned for text in each]
-    labels = np.repeat(np.arange(len(classes)), list(map(len, cleaned)))
-    return Anchors(classes, Texts(texts, encode(texts)), labels)
+    class_of = np.repeat(np.arange(len(classes)), list(map(len, cleaned)))
+    return Anchors(classes, Texts(texts, encode(texts)), class_of)
 
 
-def best_by_class(likeness: np.ndarray, labels: np.ndarray) -> np.ndarray:
+def best_by_class(likeness: np.ndarray, class_of: np.ndarray) -> np.ndarray:
     """From a column per text to a column per class."""
-    return np.maximum.reduceat(likeness, np.unique(labels, return_index=True)[1], axis=1)
+    return np.maximum.reduceat(likeness, np.unique(class_of, return_index=True)[1], axis=1)
 
 
 def _gist(text: str) -> str:
@@ -114,7 +114,7 @@ def _borrowed_examples(
 
     classes = list(said)
     parts = [_parts(said[code]) for code in classes]
-    part_labels = np.repeat(np.arange(len(classes)), list(map(len, parts)))
+    part_classes = np.repeat(np.arange(len(classes)), list(map(len, parts)))
     products = [product for code in unsettled for product in examples()[code]]
     vectors = encode(products)
     centre = vectors.mean(axis=0)
@@ -131,7 +131,7 @@ def _borrowed_examples(
         for above in (False, True)
     )
     ends = np.cumsum([len(examples()[code]) for code in unsettled])
-    groups = np.split(best_by_class(own, part_labels), ends[:-1])
+    groups = np.split(best_by_class(own, part_classes), ends[:-1])
     for at, (code, group) in enumerate(zip(unsettled, groups, strict=True)):
         match = 0.4 * group + 0.2 * (group.mean(axis=0) + by_title[at] + by_parent[at])
         match += np.isin(classes, list(unsettled[code]))

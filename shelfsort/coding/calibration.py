@@ -8,16 +8,17 @@ from sklearn.linear_model import LogisticRegression
 
 from shelfsort.coding.intervals import wilson
 
+# From this many decisions on, counting right answers is exact enough, and no curve is fitted.
 MANY = 1_000
 ENOUGH_HELD_OUT = 8_000
-# Of right and of wrong answers, to fit a curve to.
+# Fitting a curve needs at least this many right answers, and as many wrong ones.
 FEWEST_OF_EACH = 10
 # One-sided at 95%.
 Z = 1.645
 
 
 def folds(count: int, precision: float, seed: int) -> Iterator[np.ndarray]:
-    """Masks of the labels to hold out. None if even a perfect score would prove too little."""
+    """Which decisions each fold holds out. Too few to prove the precision get none."""
     if not count or wilson(count, count, Z)[0] < precision:
         return
     n_folds = 10 if count >= MANY else 5
@@ -43,16 +44,16 @@ def threshold(
         order = np.argsort(-margins, kind="stable")
         ranked = margins[order]
         bound = wilson(np.cumsum(is_right[order]), np.arange(1, len(order) + 1), Z)[0]
-    # A threshold takes all of a tie.
+    # A threshold cannot separate equal margins, so cut only where the margin falls.
     is_cut = np.diff(ranked, append=-np.inf) < 0
     return float(ranked[is_cut & (bound >= precision)].min(initial=np.inf))
 
 
 def _least_chance(margins: np.ndarray, is_right: np.ndarray, asked: np.ndarray) -> np.ndarray:
-    """The lower confidence band of a logistic curve (Platt 1999).
+    """For each margin in `asked`, a lower bound on the chance that the answer is right.
 
-    The queue asks about doubtful names, so too few decisions have a wide margin to count those
-    alone; but the chance of being right at a given margin is much the same as for open names.
+    It comes from a logistic curve fitted to the held-out decisions (Platt 1999). Counting alone
+    would not do: the queue asks about doubtful names, so few decisions have a wide margin.
     """
     seen, wanted = (np.c_[np.ones(len(each)), -np.log(1.08 - each)] for each in (margins, asked))
     curve = LogisticRegression(C=10, fit_intercept=False).fit(seen, is_right)

@@ -25,7 +25,7 @@ _CHUNK = 5_000
 
 
 @dataclass(frozen=True)
-class Labels:
+class Taught:
     classes: np.ndarray
     """Per name; -1 where there is none."""
     is_single: np.ndarray
@@ -86,27 +86,27 @@ class Fit:
 def train(
     texts: Texts,
     categories: np.ndarray,
-    labels: Labels,
+    taught: Taught,
     anchors: Anchors,
     n_classes: int,
     precision: float,
     seed: int,
 ) -> Fit:
     """`categories` is -1 for a name in none. Classes past the anchors' have no text."""
-    learner = _Learner(texts, categories, labels, anchors, n_classes, seed)
-    single = np.flatnonzero(labels.is_single)
+    learner = _Learner(texts, categories, taught, anchors, n_classes, seed)
+    single = np.flatnonzero(taught.is_single)
     trials = []
     for mask in calibration.folds(len(single), precision, seed):
-        hidden, visible = single[mask], labels.classes.copy()
+        hidden, visible = single[mask], taught.classes.copy()
         visible[hidden] = -1
         model, shares = learner.fit(visible)
         alone = model.shares(learner.features[hidden], categories[hidden])
-        trials.append((shares[hidden], alone, labels.classes[hidden]))
-    model, shares = learner.fit(labels.classes)
+        trials.append((shares[hidden], alone, taught.classes[hidden]))
+    model, shares = learner.fit(taught.classes)
     if not trials:
         return Fit(model, learner.features, shares, np.inf, np.zeros(0, bool))
     together, alone, truth = map(np.concatenate, zip(*trials, strict=True))
-    waiting = np.flatnonzero(labels.classes < 0)
+    waiting = np.flatnonzero(taught.classes < 0)
     waiting = waiting[:: len(waiting) // _CHUNK + 1]
     pairs = (
         (together, shares[waiting]),
@@ -129,13 +129,13 @@ def margins(shares: np.ndarray) -> np.ndarray:
 
 
 class _Learner:
-    """Holds what does not depend on which labels are visible."""
+    """Holds what does not depend on which decisions are visible."""
 
     def __init__(
         self,
         texts: Texts,
         categories: np.ndarray,
-        labels: Labels,
+        taught: Taught,
         anchors: Anchors,
         n_classes: int,
         seed: int,
@@ -144,28 +144,30 @@ class _Learner:
         placed = self.space.place(anchors.texts)
         letters = sparse.vstack([self.features.letters, placed.letters], format="csr")
         self.rows = _shorten(Features(letters, np.vstack([self.features.vectors, placed.vectors])))
-        self.n_classes, self.anchor_labels = n_classes, anchors.labels
-        self.costs = np.where(labels.is_single, _COSTS["single"], _COSTS["group"])
+        self.n_classes, self.anchor_classes = n_classes, anchors.class_of
+        self.costs = np.where(taught.is_single, _COSTS["single"], _COSTS["group"])
         self.category_ids, self.category = np.unique(categories, return_inverse=True)
         self.is_placed = categories >= 0
 
-        # Both are 1 without labels. Neighbours help until there are some dozens to a category.
-        count = np.count_nonzero(labels.is_single) + 0.05 * np.count_nonzero(labels.classes >= 0)
+        # Both are 1 without decisions. Neighbours help until there are some dozens to a category.
+        count = np.count_nonzero(taught.is_single) + 0.05 * np.count_nonzero(taught.classes >= 0)
         self.scarcity = float(np.clip(1 - count / len(self.category_ids) / 25, 0, 1))
         self.novelty = 1 / (1 + count / 10)
         self.nearby = neighbours.by_meaning(self.features, seed)
         self.graph = neighbours.graph(self.features, self.nearby) if self.scarcity else None
         self.prior = np.zeros((len(texts), n_classes), np.float32)
         if self.scarcity:
-            self.prior[:, : len(anchors.classes)] = _likeness(self.features, placed, anchors.labels)
+            self.prior[:, : len(anchors.classes)] = _likeness(
+                self.features, placed, anchors.class_of
+            )
 
     def fit(self, classes: np.ndarray) -> tuple[Model, np.ndarray]:
         n, known = len(classes), np.flatnonzero(classes >= 0)
-        anchors = len(self.anchor_labels)
+        anchors = len(self.anchor_classes)
         weights = svm.fit(
             self.rows,
             np.append(known, n + np.arange(anchors)),
-            np.append(classes[known], self.anchor_labels),
+            np.append(classes[known], self.anchor_classes),
             np.append(self.costs[known], np.full(anchors, _COSTS["anchor"])),
             self.n_classes,
         )
@@ -196,17 +198,17 @@ def _shorten(features: Features) -> Features:
 
 
 def _shares(scores: np.ndarray, scarcity: float) -> np.ndarray:
-    """Scores lie closer together when there are few labels."""
+    """Scores lie closer together when there are few decisions."""
     return softmax(scores / np.float32(0.25 - 0.15 * scarcity), axis=1)
 
 
-def _likeness(names: Features, anchors: Features, labels: np.ndarray) -> np.ndarray:
+def _likeness(names: Features, anchors: Features, classes: np.ndarray) -> np.ndarray:
     """To each class's nearest text, less the mean: some classes are a little like everything."""
     chunks = np.array_split(np.arange(len(names)), len(names) // _CHUNK + 1)
     found = np.vstack(
         [
-            best_by_class(names.vectors[rows] @ anchors.vectors.T, labels)
-            + 0.5 * best_by_class((names.letters[rows] @ anchors.letters.T).toarray(), labels)
+            best_by_class(names.vectors[rows] @ anchors.vectors.T, classes)
+            + 0.5 * best_by_class((names.letters[rows] @ anchors.letters.T).toarray(), classes)
             for rows in chunks
         ]
     )

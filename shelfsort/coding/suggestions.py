@@ -9,7 +9,7 @@ import pandas as pd
 
 from shelfsort.coding import classifier, order
 from shelfsort.coding.anchors import Encode, find_anchors
-from shelfsort.coding.classifier import Labels, Model
+from shelfsort.coding.classifier import Model, Taught
 from shelfsort.coding.features import Texts
 from shelfsort.coding.taxonomy import OUT_OF_SCOPE, Taxonomy
 from shelfsort.errors import ShelfsortError
@@ -94,8 +94,8 @@ def learn(
     used = set(taught.dropna())
     anchors = find_anchors(taxonomy, answers, used, encode, table["name"].tolist())
     classes = np.array([*anchors.classes, *used & {OUT_OF_SCOPE}])
-    labels = pd.Index(classes).get_indexer(taught)
-    is_single = (labels >= 0) & (table["source"] == "person").to_numpy(bool)
+    numbers = pd.Index(classes).get_indexer(taught)
+    is_single = (numbers >= 0) & (table["source"] == "person").to_numpy(bool)
 
     luck = np.random.default_rng(seed).random(len(table))
     chosen = np.argsort(luck - 0.9 * is_single)
@@ -106,7 +106,7 @@ def learn(
     fit = classifier.train(
         _texts(part, vectors[studied]),
         categories,
-        Labels(labels[studied], is_single[studied]),
+        Taught(numbers[studied], is_single[studied]),
         anchors,
         len(classes),
         precision,
@@ -115,7 +115,7 @@ def learn(
     coder = Coder(fit.model, classes, np.isin(classes, list(used)))
     found = coder.describe(fit.shares, fit.threshold).set_axis(part.index)
     is_decided = part["answer"].notna().to_numpy()
-    # A decided name only echoes its label, which must not outlive an undo.
+    # A decided name only echoes its verdict, which must not outlive an undo.
     found["is_confident"] &= ~is_decided
     margins = found["margin"].to_numpy()
     useful = order.usefulness(fit.features, categories, margins, is_decided, seed)
@@ -128,7 +128,7 @@ def learn(
         others["is_confident"] &= table["answer"].iloc[rest].isna()
         found = pd.concat([found, others]).loc[table.index]
     figures = {
-        "labels": int(np.count_nonzero(labels >= 0)),
+        "labels": int(np.count_nonzero(numbers >= 0)),
         "threshold": fit.threshold if np.isfinite(fit.threshold) else None,
         "held_out": len(fit.held_out),
         "held_out_accuracy": float(fit.held_out.mean()) if len(fit.held_out) else None,

@@ -5,13 +5,13 @@ from itertools import pairwise
 
 from shelfsort.feeds import headers
 from shelfsort.feeds.arrays import distinct, stripped
-from shelfsort.feeds.dates import parse_date
-from shelfsort.feeds.limits import FileFault
-from shelfsort.feeds.numerals import Ambiguous, Unreadable
-from shelfsort.feeds.prices import parse_price
-from shelfsort.feeds.sizes import parse_size
-from shelfsort.feeds.table import HeaderScore, Table, is_numeric
-from shelfsort.feeds.units import METRIC
+from shelfsort.feeds.formats.limits import FileFault
+from shelfsort.feeds.formats.table import HeaderScore, Table, is_numeric
+from shelfsort.feeds.values.dates import parse_date
+from shelfsort.feeds.values.numerals import Ambiguous, Unreadable
+from shelfsort.feeds.values.prices import parse_price
+from shelfsort.feeds.values.sizes import parse_size
+from shelfsort.feeds.values.units import METRIC
 
 Mapping = dict[str, str | int]
 

@@ -10,14 +10,14 @@ import pyarrow.compute as pc
 
 from shelfsort.feeds import headers
 from shelfsort.feeds.arrays import distinct, map_text, text_where
-from shelfsort.feeds.dates import parse_date, proven_order
-from shelfsort.feeds.limits import FileFault
-from shelfsort.feeds.numerals import Ambiguous, Unreadable
+from shelfsort.feeds.formats.limits import FileFault
+from shelfsort.feeds.formats.table import UNREADABLE, Chunk
 from shelfsort.feeds.pricing import Pricing
 from shelfsort.feeds.records import SCHEMA
 from shelfsort.feeds.source import Source
 from shelfsort.feeds.survey import Survey
-from shelfsort.feeds.table import UNREADABLE, Chunk
+from shelfsort.feeds.values.dates import parse_date, proven_order
+from shelfsort.feeds.values.numerals import Ambiguous, Unreadable
 
 _DETAILS = ("sku", "url", "brand", "retailer_category")
 _TOTALS = r"^(grand total|totals?|totale|totaal|summe|gesamt|razem|celkem|итого):?$"
@@ -86,7 +86,7 @@ class Converter:
             return None, f"the date {text[:60]!r} {error}"
 
     def _order(self, shop: str | None, text: str) -> str:
-        if not (order := self._orders.verdict(shop)):
+        if not (order := self._orders.conclusion(shop)):
             raise FileFault(
                 f"has the date {text!r}, where day and month could be swapped: "
                 "add --date-order dmy, mdy or ymd (the `date_order` setting)"

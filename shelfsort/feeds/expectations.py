@@ -77,7 +77,7 @@ class Validator:
 
 
 @dataclass(frozen=True)
-class RowVerdicts:
+class RowResults:
     reasons: pa.Array  # null where the row is accepted
     failures: dict[str, int]
 
@@ -98,7 +98,7 @@ class RowChecks:
         ]
         self._validator = Validator(dict(zip(REASONS, checks, strict=True)))
 
-    def judge(self, rows: pa.Table) -> RowVerdicts:
+    def judge(self, rows: pa.Table) -> RowResults:
         """Rows are the reader's records, with a `key` column added."""
         table = pa.table(
             {column: rows[column] for column in ("problem", "name", "key")}
@@ -110,7 +110,7 @@ class RowChecks:
         for name, reason in reversed(REASONS.items()):
             reasons[failed[name]] = reason
         said = pa.array(reasons, pa.string())
-        return RowVerdicts(
+        return RowResults(
             pc.if_else(pc.equal(said, ""), rows["problem"].combine_chunks(), said),
             {name: len(failed[name]) for name in REASONS},
         )

@@ -4,9 +4,9 @@ import re
 import unicodedata
 from functools import lru_cache
 
-from shelfsort.feeds.currencies import currency_code
-from shelfsort.feeds.numerals import plain_text
-from shelfsort.feeds.units import METRIC
+from shelfsort.feeds.values.currencies import currency_code
+from shelfsort.feeds.values.numerals import plain_text
+from shelfsort.feeds.values.units import METRIC
 
 
 def words(header: str) -> list[str]:

@@ -12,7 +12,7 @@ import pandas as pd
 from great_expectations.expectations import ExpectColumnValuesToBeBetween
 
 from shelfsort.feeds.expectations import Validator
-from shelfsort.settings import HealthSettings
+from shelfsort.feeds.options import HealthSettings
 
 WARN_NEW_SHARE = 0.5
 WARN_LOST_SHARE = 0.3

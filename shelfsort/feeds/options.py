@@ -5,7 +5,7 @@ import datetime
 import zoneinfo
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 FIELDS = (
     "name",
@@ -113,3 +113,18 @@ class ReadOptions(BaseModel):
         }
         merged["columns"] = self.defaults.columns | shop.columns | self.columns
         return RetailerSettings.model_construct(**merged)
+
+
+class HealthSettings(BaseModel):
+    """When a shop's day is held. docs/validation.md explains each limit."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    history_days: int = Field(default=7, ge=1)
+    small_shop_rows: int = Field(default=100, ge=0)
+    min_row_ratio: float = Field(default=0.7, ge=0, le=1)
+    max_rejected_share: float = Field(default=0.5, ge=0, le=1)
+    max_rejected_rise: float = Field(default=0.2, ge=0, le=1)
+    max_unpriced_rise: float = Field(default=0.5, ge=0, le=1)
+    max_lost_share: float = Field(default=0.6, ge=0, le=1)
+    max_jumped_share: float = Field(default=0.05, ge=0, le=1)

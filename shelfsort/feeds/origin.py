@@ -5,10 +5,10 @@ from datetime import date
 from pathlib import PurePosixPath
 from urllib.parse import unquote
 
-from shelfsort.feeds.dates import parse_date
-from shelfsort.feeds.limits import FileFault
-from shelfsort.feeds.numerals import Ambiguous, Unreadable
+from shelfsort.feeds.formats.limits import FileFault
 from shelfsort.feeds.options import ReadOptions
+from shelfsort.feeds.values.dates import parse_date
+from shelfsort.feeds.values.numerals import Ambiguous, Unreadable
 
 _KNOWN_EXTENSIONS = re.compile(
     r"(?:\.(?:csv|tsv|tab|txt|json|jsonl|ndjson|jl|snappy|parquet|pq|xlsx|xlsm|gz|gzip))+$",

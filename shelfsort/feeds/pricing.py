@@ -11,15 +11,15 @@ import pyarrow.compute as pc
 from shelfsort.feeds import headers
 from shelfsort.feeds.arrays import distinct, map_text
 from shelfsort.feeds.columns import unit_in_header
-from shelfsort.feeds.currencies import HUNDREDTHS, currency_code, settle_currency
-from shelfsort.feeds.limits import FileFault
-from shelfsort.feeds.numerals import Ambiguous, Unreadable, plain_decimal, plain_text
-from shelfsort.feeds.prices import Price, basis_in_header, parse_price
-from shelfsort.feeds.sizes import pack_size
+from shelfsort.feeds.formats.limits import FileFault
+from shelfsort.feeds.formats.table import Chunk
 from shelfsort.feeds.source import Source
 from shelfsort.feeds.survey import Survey
-from shelfsort.feeds.table import Chunk
-from shelfsort.feeds.units import Size
+from shelfsort.feeds.values.currencies import HUNDREDTHS, currency_code, settle_currency
+from shelfsort.feeds.values.numerals import Ambiguous, Unreadable, plain_decimal, plain_text
+from shelfsort.feeds.values.prices import Price, basis_in_header, parse_price
+from shelfsort.feeds.values.sizes import pack_size
+from shelfsort.feeds.values.units import Size
 
 _ONE_PIECE = Size(1, "item")
 
@@ -108,7 +108,7 @@ class Pricing:
         try:
             return parse_price(text, decimal, currency)
         except Ambiguous as number:
-            if not (decimal := self._marks.verdict(shop)):
+            if not (decimal := self._marks.conclusion(shop)):
                 raise FileFault(
                     f"has the price {text!r}, where {number} could hold a decimal mark or a "
                     "thousands mark: add --decimal . or --decimal , (the `decimal` setting)"
@@ -124,7 +124,7 @@ class Pricing:
         assert per is not None
         if per == _ONE_PIECE:
             # "/ piece" means the pack, except among prices per kg: there it is one egg of six.
-            if size and size.pieces and self._bases.verdict(shop, share=0.5) == "measure":
+            if size and size.pieces and self._bases.conclusion(shop, share=0.5) == "measure":
                 return price.amount * Decimal(size.pieces), size
             return price.amount, size
         if size is None or size.unit != per.unit:

@@ -11,14 +11,14 @@ import pyarrow as pa
 
 from shelfsort.feeds.columns import choose_columns, header_score
 from shelfsort.feeds.convert import Converter
-from shelfsort.feeds.dates import parse_date
-from shelfsort.feeds.formats import open_table
-from shelfsort.feeds.limits import FileFault, blaming
-from shelfsort.feeds.numerals import Unreadable
+from shelfsort.feeds.formats.limits import FileFault, blaming
+from shelfsort.feeds.formats.opening import open_table
+from shelfsort.feeds.formats.table import Table
 from shelfsort.feeds.options import FIELDS, ReadOptions
 from shelfsort.feeds.origin import date_in_path, shop_in_path, shop_in_stem
 from shelfsort.feeds.source import Source
-from shelfsort.feeds.table import Table
+from shelfsort.feeds.values.dates import parse_date
+from shelfsort.feeds.values.numerals import Unreadable
 
 log = logging.getLogger(__name__)
 

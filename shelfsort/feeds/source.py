@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from shelfsort.feeds.arrays import map_text, stripped
+from shelfsort.feeds.formats.table import Chunk, Table
 from shelfsort.feeds.options import ReadOptions
-from shelfsort.feeds.table import Chunk, Table
 
 # How programs write a missing value. In a name these are text like any other.
 _MISSING = ["nan", "none", "null", "n/a", "#n/a", "na", "<na>", "nat", "-", "\\n"]

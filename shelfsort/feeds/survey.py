@@ -11,8 +11,8 @@ import numpy as np
 import pyarrow as pa
 
 from shelfsort.feeds.arrays import distinct
-from shelfsort.feeds.numerals import Unreadable
-from shelfsort.feeds.table import Chunk, Table
+from shelfsort.feeds.formats.table import Chunk, Table
+from shelfsort.feeds.values.numerals import Unreadable
 
 AGREEMENT = 0.9  # a few odd cells do not unsettle a column
 ENOUGH_VOTES = 200
@@ -30,7 +30,7 @@ class Survey:
         self._votes: dict[str | None, Counter[str]] = defaultdict(Counter)
         self._unread = table.chunks()
 
-    def verdict(self, shop: str | None, share: float = AGREEMENT) -> str | None:
+    def conclusion(self, shop: str | None, share: float = AGREEMENT) -> str | None:
         """What the shop's cells agree on or, if they prove nothing, what the column does."""
         while self._votes[shop].total() < ENOUGH_VOTES and (chunk := next(self._unread, None)):
             self._count(chunk)

@@ -1,13 +1,16 @@
-"""The nightly stages in one process, in the order of the nightly DAG."""
+"""The order of a night. `shelfsort run` takes it in one process, and the DAG as tasks."""
 
+import logging
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from shelfsort.errors import ShelfsortError
-from shelfsort.stages.find import find_feeds
-from shelfsort.stages.health import report_feeds
-from shelfsort.stages.ingest import ingest, replay
+from shelfsort.stages.feeds.find import find_feeds
+from shelfsort.stages.feeds.health import report_feeds
+from shelfsort.stages.feeds.ingest import ingest, replay
 from shelfsort.stages.run import Counts, Run
+
+log = logging.getLogger(__name__)
 
 
 def run_night(
@@ -24,20 +27,46 @@ def run_night(
         except ShelfsortError:
             # Refused input changes nothing, the list of runs included.
             with run.database.transaction() as tx:
-                tx.run("forget_run", run_id=run.run_id)
+                tx.run("runs.forget_run", run_id=run.run_id)
             raise
     return finish_night(run)
 
 
 def finish_night(run: Run, reason: str = "nightly") -> Counts:
     """Everything after ingest. Imported late, so that a wrong path is refused at once."""
-    from shelfsort.stages.cluster import categorise
-    from shelfsort.stages.learning import learn
-    from shelfsort.stages.publish import publish
-    from shelfsort.stages.validate import validate
+    from shelfsort.stages.coding.learning import learn
+    from shelfsort.stages.feeds.validate import validate
 
     with run.recording_failure():
         validate(run)
         categorise(run)
         learn(run)
-        return publish(run, reason) | report_feeds(run)
+        return publish_night(run, reason) | report_feeds(run)
+
+
+def categorise(run: Run) -> None:
+    """The stages from validated feeds to proposed categories."""
+    from shelfsort.stages.categories import cluster, methods, new_names
+
+    for shard in range(new_names.find_new_names(run)["shards"]):
+        new_names.encode(run, shard=shard)
+    for shard in range(new_names.match_names(run)["shards"]):
+        new_names.place(run, shard=shard)
+    for step in (cluster.features, *methods.METHOD_STAGES, cluster.combine_and_label):
+        step(run)
+
+
+def publish_night(run: Run, reason: str = "nightly") -> Counts:
+    """Publish. If other work got in first, do again on top of it the part that it made stale."""
+    from shelfsort.stages.coding.learning import learn
+    from shelfsort.stages.publish import CategoriesOvertaken, CodesOvertaken, publish
+
+    while True:
+        try:
+            return publish(run, reason)
+        except CategoriesOvertaken:
+            log.info("Another run got in between: categorising again on top of its work.")
+            categorise(run)
+            learn(run)
+        except CodesOvertaken:
+            learn(run)

@@ -3,23 +3,23 @@
 import json
 import logging
 import time
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from dataclasses import dataclass, is_dataclass
 from functools import wraps
-from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec
+from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
 from shelfsort.errors import ShelfsortError
 from shelfsort.settings import Settings
-from shelfsort.store.database import Database
+from shelfsort.store.database import Database, Transaction
 
-if TYPE_CHECKING:
-    import pandas as pd
-
+# What a stage reports, for the log and for pub.run.
 Counts = dict[str, Any]
 # Called with a description and a total, if known; yields a function that takes each amount done.
 Progress = Callable[[str, int | None], AbstractContextManager[Callable[[int], None]]]
 P = ParamSpec("P")
+T = TypeVar("T")
+Report = TypeVar("Report", bound=Mapping[str, Any])
 
 LOG_EVERY_SECONDS = 30
 # The tasks of a run must cut the same shards and samples, whatever each worker's own file says.
@@ -43,6 +43,20 @@ def log_progress(description: str, total: int | None) -> Iterator[Callable[[int]
 
 
 @dataclass(frozen=True)
+class Handoff(Generic[T]):
+    """A result that one stage keeps for later ones: a DataFrame, or a dataclass of arrays.
+
+    A refit may await approval across an upgrade, so a name keeps its meaning for good.
+    """
+
+    name: str
+    kind: type[T]
+
+    def shard(self, number: int) -> "Handoff[T]":
+        return Handoff(f"{self.name}/{number}", self.kind)
+
+
+@dataclass(frozen=True)
 class Run:
     settings: Settings
     database: Database
@@ -60,12 +74,12 @@ class Run:
     ) -> "Run":
         """Begin a run, or rejoin the one that this Airflow run began."""
         with database.transaction() as tx:
-            if rejoined := tx.rows("rejoin_run", kind=kind, airflow_run_id=airflow_run_id):
+            if rejoined := tx.rows("runs.rejoin_run", kind=kind, airflow_run_id=airflow_run_id):
                 run_id, began_with = rejoined[0]
                 fixed = {name: began_with.get(name) for name in FIXED_FOR_A_RUN}
                 return cls(settings.model_copy(update=fixed), database, run_id, progress)
             run_id = tx.value(
-                "start_run",
+                "runs.start_run",
                 kind=kind,
                 airflow_run_id=airflow_run_id,
                 settings=json.dumps(settings.for_the_record()),
@@ -76,22 +90,36 @@ class Run:
         """Where this run keeps a result for its later stages."""
         return f"run/{self.run_id}/{name}"
 
-    def save_frames(self, **frames: "pd.DataFrame") -> None:
+    def save(self, handoff: Handoff[T], value: T, tx: Transaction | None = None) -> None:
         from shelfsort.store import blobs
 
-        with self.database.transaction() as tx:
-            for name, frame in frames.items():
-                blobs.save_frame(tx, self.key(name), frame)
+        with self._within(tx) as tx:
+            if is_dataclass(handoff.kind):
+                blobs.save_record(tx, self.key(handoff.name), value)
+            else:
+                blobs.save_frame(tx, self.key(handoff.name), value)
 
-    def load_frame(self, name: str) -> "pd.DataFrame":
+    def load(self, handoff: Handoff[T], tx: Transaction | None = None) -> T:
         from shelfsort.store import blobs
 
-        with self.database.transaction() as tx:
-            return blobs.load_frame(tx, self.key(name))
+        with self._within(tx) as tx:
+            if is_dataclass(handoff.kind):
+                return blobs.load_record(tx, self.key(handoff.name), handoff.kind)
+            return cast(T, blobs.load_frame(tx, self.key(handoff.name)))
+
+    def has(self, handoff: Handoff, tx: Transaction | None = None) -> bool:
+        with self._within(tx) as tx:
+            return bool(tx.value("store.count_blob_parts", key=self.key(handoff.name)))
+
+    def drop(self, handoff: Handoff, tx: Transaction) -> None:
+        tx.run("store.delete_blob", key=self.key(handoff.name))
+
+    def _within(self, tx: Transaction | None) -> AbstractContextManager[Transaction]:
+        return nullcontext(tx) if tx else self.database.transaction()
 
     def finish(self, status: str = "succeeded", error: str | None = None) -> None:
         with self.database.transaction() as tx:
-            tx.run("finish_run", run_id=self.run_id, status=status, error=error)
+            tx.run("runs.finish_run", run_id=self.run_id, status=status, error=error)
 
     @contextmanager
     def recording_failure(self) -> Iterator[None]:
@@ -111,18 +139,18 @@ def public_message(error: BaseException) -> str:
     return str(ours[0]) if ours else type(error).__name__
 
 
-def stage(work: Callable[Concatenate[Run, P], Counts]) -> Callable[Concatenate[Run, P], Counts]:
+def stage(work: Callable[Concatenate[Run, P], Report]) -> Callable[Concatenate[Run, P], Report]:
     """Time a stage, and store and log its counts. The times of a stage's shards add up."""
 
     @wraps(work)
-    def timed(run: Run, /, *args: P.args, **kwargs: P.kwargs) -> Counts:
+    def timed(run: Run, /, *args: P.args, **kwargs: P.kwargs) -> Report:
         name, started = work.__name__, time.perf_counter()
         with run.progress(name.replace("_", " "), None):
             counts = work(run, *args, **kwargs)
         seconds = round(time.perf_counter() - started, 2)
         with run.database.transaction() as tx:
             record = {"stage": name, "seconds": seconds, "counts": json.dumps(counts)}
-            tx.run("record_stage", run_id=run.run_id, is_shard="shard" in kwargs, **record)
+            tx.run("runs.record_stage", run_id=run.run_id, is_shard="shard" in kwargs, **record)
         said = [
             f"{key.replace('_', ' ')} {value:,}"
             for key, value in counts.items()

@@ -5,7 +5,7 @@ import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,7 @@ from shelfsort.store.database import Transaction
 
 PART_BYTES = 8 << 20
 SPARSE_PARTS = ("data", "indices", "indptr", "shape")
+T = TypeVar("T")
 
 
 def save_file(tx: Transaction, key: str, path: Path) -> None:
@@ -78,8 +79,18 @@ def load_arrays(tx: Transaction, key: str) -> dict[str, Any]:
     return arrays
 
 
+def save_record(tx: Transaction, key: str, record: Any) -> None:
+    """A dataclass whose parts are arrays, numbers, strings or None."""
+    save_arrays(tx, key, {name: part for name, part in vars(record).items() if part is not None})
+
+
+def load_record(tx: Transaction, key: str, kind: type[T]) -> T:
+    parts = load_arrays(tx, key)
+    return kind(**{name: part if part.ndim else part.item() for name, part in parts.items()})
+
+
 def exists(tx: Transaction, key: str) -> bool:
-    return bool(tx.value("count_blob_parts", key=key))
+    return bool(tx.value("store.count_blob_parts", key=key))
 
 
 def _as_parquet(table: pa.Table) -> bytes:
@@ -89,14 +100,14 @@ def _as_parquet(table: pa.Table) -> bytes:
 
 
 def _save(tx: Transaction, key: str, parts: Iterable[bytes]) -> None:
-    tx.run("delete_blob", key=key)
+    tx.run("store.delete_blob", key=key)
     for number, part in enumerate(parts):
-        tx.run("add_blob_part", key=key, part=number, data=part)
+        tx.run("store.add_blob_part", key=key, part=number, data=part)
 
 
 def _load(tx: Transaction, key: str) -> Iterator[bytes]:
-    count = tx.value("count_blob_parts", key=key)
+    count = tx.value("store.count_blob_parts", key=key)
     if not count:
         raise ShelfsortError(f"The stored result {key} is no longer kept; start a new run.")
     for number in range(count):
-        yield bytes(tx.value("blob_part", key=key, part=number))
+        yield bytes(tx.value("store.blob_part", key=key, part=number))

@@ -12,12 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 import psycopg2
 from psycopg2 import sql
-from sqlalchemy import URL, Connection, NullPool, Row, TextClause, create_engine, make_url, text
-from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy import URL, Connection, NullPool, Row, TextClause, create_engine, text
+from sqlalchemy.exc import DBAPIError
 
 from shelfsort.errors import DatabaseError, ShelfsortError
-from shelfsort.settings import Settings
-from shelfsort.store.embedded import EmbeddedServer
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -28,11 +26,13 @@ SESSION = "-c search_path=shelfsort -c work_mem=128MB -c temp_buffers=256MB -c j
 
 
 @cache
-def _queries() -> dict[str, TextClause]:
+def queries() -> dict[str, TextClause]:
+    """By `feature.name`: the feature is the folder, and the name stands above the query."""
     found: dict[str, TextClause] = {}
-    for path in sorted((SQL / "queries").glob("*.sql")):
+    for path in (SQL / "queries").glob("*/*.sql"):
         _, *parts = re.split(r"^-- name: (\w+)\n", path.read_text("utf-8"), flags=re.MULTILINE)
-        found |= {name: text(body) for name, body in zip(parts[::2], parts[1::2], strict=True)}
+        for name, body in zip(parts[::2], parts[1::2], strict=True):
+            found[f"{path.parent.name}.{name}"] = text(body)
     return found
 
 
@@ -48,18 +48,18 @@ class Transaction:
 
     def run(self, query: str, /, **parameters: Any) -> int:
         """Return how many rows the query's last statement touched."""
-        return self.connection.execute(_queries()[query], parameters).rowcount
+        return self.connection.execute(queries()[query], parameters).rowcount
 
     def rows(self, query: str, /, **parameters: Any) -> Sequence[Row]:
-        return self.connection.execute(_queries()[query], parameters).all()
+        return self.connection.execute(queries()[query], parameters).all()
 
     def value(self, query: str, /, **parameters: Any) -> Any:
-        return self.connection.execute(_queries()[query], parameters).scalar()
+        return self.connection.execute(queries()[query], parameters).scalar()
 
     def frame(self, query: str, /, **parameters: Any) -> "pd.DataFrame":
         import pandas as pd
 
-        result = self.connection.execute(_queries()[query], parameters)
+        result = self.connection.execute(queries()[query], parameters)
         return pd.DataFrame.from_records(result.all(), columns=list(result.keys()))
 
     def table(self, query: str, schema: "pa.Schema", /, **parameters: Any) -> "pa.Table":
@@ -67,7 +67,7 @@ class Transaction:
         from pyarrow import csv
 
         cursor = self.connection.connection.cursor()
-        select = str(_queries()[query].compile(self.connection)).strip().removesuffix(";")
+        select = str(queries()[query].compile(self.connection)).strip().removesuffix(";")
         statement = f"COPY ({select}) TO STDOUT (FORMAT csv, HEADER, ENCODING 'UTF8')"
         buffer = io.BytesIO()
         cursor.execute("SET LOCAL DateStyle = ISO")
@@ -115,7 +115,7 @@ class Transaction:
 
     def lock(self, name: str) -> None:
         """Wait for our turn. The lock ends with the transaction, or with the process."""
-        self.run("lock", name=f"shelfsort.{name}")
+        self.run("store.lock", name=f"shelfsort.{name}")
 
 
 class Database:
@@ -159,19 +159,6 @@ class Database:
             ) from error
 
 
-def connect(settings: Settings, timeout: timedelta | None = None, pooled: bool = False) -> Database:
-    """The configured database, started if it is the embedded one, with its schema up to date."""
-    from shelfsort.store.schema import migrate
-
-    if settings.database_url is None:
-        url = EmbeddedServer(settings.home).start()
-    else:
-        url = _parse(settings.database_url.get_secret_value())
-    database = Database(url, timeout, pooled)
-    migrate(database)
-    return database
-
-
 def id_array(ids: Iterable[int]) -> str:
     """Many ids as one value. A list would become an expression with a node for each."""
     return f"{{{','.join(map(str, ids))}}}"
@@ -179,17 +166,3 @@ def id_array(ids: Iterable[int]) -> str:
 
 def first_line(error: Exception) -> str:
     return " ".join(str(getattr(error, "orig", error)).strip().split("\n")[0].split())
-
-
-def _parse(url: str) -> URL:
-    try:
-        parsed = make_url(url)
-    except (ArgumentError, ValueError):
-        parsed = None
-    if parsed is None or not parsed.drivername.startswith("postgres"):
-        raise ShelfsortError(
-            "The database URL is not a PostgreSQL one; write it as "
-            "postgresql://user:password@host:5432/database."
-        )
-    # A bare postgresql:// would select psycopg 3, which has another COPY interface.
-    return parsed.set(drivername="postgresql+psycopg2")

@@ -16,14 +16,14 @@ def read(database: Database, query: str) -> Iterator[Sequence[str | None]]:
     """Stream the header, then the rows, each value in PostgreSQL's own text form."""
     with database.transaction() as tx:
         try:
-            tx.run("become_reader")
+            tx.run("store.become_reader")
         except DBAPIError as error:
             raise ShelfsortError(
                 f"Cannot act as the reader ({first_line(error)}); ask the server's administrator "
                 "to run the statements under 'The reader role' in docs/sql.md."
             ) from error
         try:
-            tx.run("open_result", query=query)
+            tx.run("store.open_result", query=query)
             cursor = tx.connection.connection.cursor()
             cursor.execute("FETCH 0 FROM result")
             columns = cursor.description or []

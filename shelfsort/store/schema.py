@@ -21,17 +21,17 @@ def migrate(database: Database) -> None:
     migrations = sorted(path.name for path in (SQL / "migrations" / "versions").glob("*.sql"))
     digest = hashlib.sha256("".join(migrations + views).encode()).hexdigest()
     with database.transaction() as tx:
-        if digest in (tx.value("schema_digest") or ""):
+        if digest in (tx.value("store.schema_digest") or ""):
             return
         tx.lock("schema")
-        stored, ours = tx.value("schema_digest") or "", version("shelfsort")
+        stored, ours = tx.value("store.schema_digest") or "", version("shelfsort")
         if digest in stored:
             return
         # Alembic would notice newer tables, but not newer views.
         if (writer := re.search(r" by (\S+)$", stored)) and Version(writer[1]) > Version(ours):
             raise ShelfsortError(NEWER.format(f"{writer[1]}, and this is {ours}"))
         try:
-            tx.run("create_schema")
+            tx.run("store.create_schema")
             _upgrade(tx.connection)
             for script in views:
                 _execute(tx.connection, script)
@@ -40,7 +40,7 @@ def migrate(database: Database) -> None:
                 f"Cannot set up the schemas shelfsort and pub ({first_line(error)}); use a "
                 "database that this user owns and that nothing else keeps a pub schema in."
             ) from error
-        tx.run("set_schema_digest", digest=f"{digest} by {ours}")
+        tx.run("store.set_schema_digest", digest=f"{digest} by {ours}")
 
 
 def sql_beside(revision_file: str) -> Callable[[], None]:

@@ -12,13 +12,18 @@ from starlette.exceptions import HTTPException
 
 from shelfsort.errors import DatabaseError, ShelfsortError
 from shelfsort.settings import Settings
-from shelfsort.store.database import Database, connect
-from shelfsort.web import categories, decisions, indices, methods, night, products, review
+from shelfsort.store.connection import connect
+from shelfsort.store.database import Database
+from shelfsort.web import feeds, releases
+from shelfsort.web.categories import catalogue, edits, methods, products
+from shelfsort.web.coding import audit, review
 from shelfsort.web.host import Host, Person
+from shelfsort.web.indices import index, links
 from shelfsort.web.rendering import ASSETS, render
 
 # A decision waits for a night that is publishing, but not for longer than a person would.
 TIMEOUT = timedelta(seconds=60)
+PAGES = (feeds, catalogue, products, methods, review, edits, audit, index, links, releases)
 TITLES = {
     400: "That did not work",
     401: "Please log in",
@@ -46,7 +51,7 @@ def create_app(host: Host) -> FastAPI:
 
     app = FastAPI(openapi_url=None, dependencies=[Depends(admit)])
     app.state.installation = installation
-    for module in (night, categories, products, review, indices, methods, decisions):
+    for module in PAGES:
         app.include_router(module.router)
     app.get("/static/{name}")(_asset)
     app.api_route("/{anything:path}", methods=["GET", "POST"])(_nothing)

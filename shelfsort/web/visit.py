@@ -16,12 +16,14 @@ from shelfsort.store.database import Database, Row, Transaction
 from shelfsort.web.host import Person
 from shelfsort.web.rendering import render
 
+UPCOMING = 5
 PAGE_ROWS = 30
 
 # PostgreSQL takes no NUL in a text.
 Text = Annotated[str, Field(max_length=20_000), AfterValidator(lambda s: s.replace("\0", ""))]
 Search = Annotated[Text, Field(max_length=200)]
 # One of our own pages, below the root. Anything else leads to the first.
+Skipped = Annotated[int, Field(ge=0, le=10_000)]
 Back = Annotated[Text, AfterValidator(lambda s: s if re.fullmatch(r"(/\w+)+(\?.*)?", s) else "/")]
 Number = Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -53,7 +55,7 @@ class _Visit:
         done = self.request.query_params.get("done", "")
         with self.database.transaction() as tx:
             about = {"who": self.person.name, "done": done.replace("\0", "")}
-            self._state = tx.rows("page_state", **about)[0]._asdict()
+            self._state = tx.rows("releases.page_state", **about)[0]._asdict()
             yield tx
 
     def show(self, template: str, status: int = 200, /, **values: Any) -> Response:

@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from scipy import sparse
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score, homogeneity_score
 
@@ -51,6 +50,11 @@ def done(corpus):
     return run_steps(corpus)
 
 
+@pytest.fixture(scope="module")
+def fits(corpus):
+    return steps.both_methods(corpus)
+
+
 def part(corpus, chosen):
     return replace(corpus, texts=list(compress(TEXTS, chosen)), vectors=corpus.vectors[chosen])
 
@@ -61,67 +65,57 @@ def catalogue(corpus, chosen):
 
 
 def test_finds_the_kinds_and_their_number_not_the_brands(done):
-    assert homogeneity_score(TRUTH, done["labels"]) == pytest.approx(1)
-    assert len(done["parents"]) == len(set(done["labels"])) <= len(SHELVES) + 2
-    assert 1 < len(set(done["parents"])) < len(SHELVES)
-    assert not done["is_outlier"].any()
+    assert homogeneity_score(TRUTH, done.labels) == pytest.approx(1)
+    assert len(done.parents) == len(set(done.labels)) <= len(SHELVES) + 2
+    assert 1 < len(set(done.parents)) < len(SHELVES)
+    assert not done.is_outlier.any()
 
 
-def test_each_branch_needs_only_its_ancestors_and_repeats(corpus, done):
-    results = {}
-    for branch in (
-        (steps.subspaces, steps.dissimilarities, steps.mac),
-        (steps.affinities, steps.a2snmf),
-    ):
-        ancestors = steps.features(corpus, {})
-        for step in branch:
-            ancestors |= step(corpus, ancestors)
-        results |= ancestors
-    results |= steps.combine(corpus, results)
-    for key, value in results.items():
-        assert isinstance(value, np.ndarray | sparse.csr_array)
-        assert value.dtype != object
-        assert (value != done[key]).sum() == 0
+def test_a_seed_repeats_the_result(corpus, done, fits):
+    again = steps.combine(corpus, *fits)
+    assert all(np.array_equal(part, vars(done)[name]) for name, part in vars(again).items())
 
 
 @pytest.mark.parametrize("granularity", [0.5, 2])
-def test_granularity_scales_the_count(corpus, done, granularity):
-    labels = steps.combine(replace(corpus, granularity=granularity), done)["labels"]
-    assert len(set(labels)) == round(granularity * len(set(done["labels"])))
+def test_granularity_scales_the_count(corpus, done, fits, granularity):
+    labels = steps.combine(replace(corpus, granularity=granularity), *fits).labels
+    assert len(set(labels)) == round(granularity * len(set(done.labels)))
 
 
 def test_words_take_over_where_the_encoder_is_lost(corpus, done):
     noise = np.random.default_rng(0).normal(size=corpus.vectors.shape)
     brands = [next(brand for brand in BRANDS if brand in text) for text in TEXTS]
     lost = run_steps(replace(corpus, vectors=noise, brands=brands, n_clusters=len(SHELVES)))
-    assert lost["lexical_weight"] > 0.85 > 0.5 > done["lexical_weight"]
-    assert adjusted_rand_score(TRUTH, lost["labels"]) > 0.9
+    assert lost.lexical_weight > 0.85 > 0.5 > done.lexical_weight
+    assert adjusted_rand_score(TRUTH, lost.labels) > 0.9
 
 
 def test_retailer_categories_decide_what_the_names_leave_open(corpus):
     coarse = np.isin(TRUTH, ["milk", "shampoo", "pasta", "dog food"])
     told = replace(corpus, n_clusters=2, retailer_categories=np.where(coarse, "a", "b").tolist())
-    assert adjusted_rand_score(coarse, run_steps(told)["labels"]) == 1
+    assert adjusted_rand_score(coarse, run_steps(told).labels) == 1
 
 
-def test_confidence_draws_on_both_methods(corpus, done):
-    shuffled = np.random.default_rng(0).permutation(done["labels"])
+def test_confidence_draws_on_both_methods(corpus, done, fits):
+    shuffled = np.random.default_rng(0).permutation(done.labels)
     everyone = np.ones(len(TEXTS), bool)
-    for change in (
-        {"mac_labels": shuffled},
-        {"a2snmf_labels": shuffled},
-        {"pseudo_outliers": everyone},
+    features, mac, graph, a2snmf = fits
+    for changed_mac, changed_a2snmf in (
+        (replace(mac, mac_labels=shuffled), a2snmf),
+        (mac, replace(a2snmf, a2snmf_labels=shuffled)),
+        (mac, replace(a2snmf, pseudo_outliers=everyone)),
     ):
-        assert steps.combine(corpus, done | change)["confidence"].mean() < done["confidence"].mean()
+        found = steps.combine(corpus, features, changed_mac, graph, changed_a2snmf)
+        assert found.confidence.mean() < done.confidence.mean()
 
 
-def test_a_refit_keeps_an_arbitrary_choice_but_repairs_a_bad_one(corpus, done):
-    finer = steps.combine(replace(corpus, n_clusters=11), done)["labels"]
-    again = steps.combine(replace(corpus, n_clusters=11, previous=finer, seed=5), done)["labels"]
+def test_a_refit_keeps_an_arbitrary_choice_but_repairs_a_bad_one(corpus, done, fits):
+    finer = steps.combine(replace(corpus, n_clusters=11), *fits).labels
+    again = steps.combine(replace(corpus, n_clusters=11, previous=finer, seed=5), *fits).labels
     assert adjusted_rand_score(finer, again) == 1
-    spoilt = done["labels"] // 2
+    spoilt = done.labels // 2
     spoilt[::9], spoilt[1::20] = 0, -1
-    repaired = steps.combine(replace(corpus, previous=spoilt), done)["labels"]
+    repaired = steps.combine(replace(corpus, previous=spoilt), *fits).labels
     assert adjusted_rand_score(TRUTH, repaired) > 0.95
 
 
@@ -133,28 +127,28 @@ def test_a_refit_keeps_an_arbitrary_choice_but_repairs_a_bad_one(corpus, done):
 def test_known_kinds_join_their_categories(corpus, new):
     placed = place(catalogue(corpus, ~new), part(corpus, new))
     wanted = catalogue(corpus, new)
-    assert np.array_equal(placed["labels"], wanted.labels)
-    assert np.array_equal(placed["a2snmf_labels"], wanted.a2snmf_labels)
-    assert np.mean(placed["mac_labels"] == wanted.mac_labels) > 0.9
-    assert not placed["novel"].any()
-    assert placed["novel_clusters"] == 0
+    assert np.array_equal(placed.labels, wanted.labels)
+    assert np.array_equal(placed.a2snmf_labels, wanted.a2snmf_labels)
+    assert np.mean(placed.mac_labels == wanted.mac_labels) > 0.9
+    assert not placed.novel.any()
+    assert placed.novel_clusters == 0
 
 
 def test_new_kinds_found_categories_amid_churn(corpus):
     strangers = np.isin(TRUTH, ["dog food", "red wine"])
     new = strangers | (np.arange(len(TEXTS)) % 11 == 0)
     placed = place(catalogue(corpus, ~new), part(corpus, new))
-    assert np.array_equal(placed["novel"], strangers[new])
-    assert placed["novel_clusters"] == 2
+    assert np.array_equal(placed.novel, strangers[new])
+    assert placed.novel_clusters == 2
 
 
 def test_a_lone_stranger_is_doubtful_not_novel(corpus):
     new = np.array(TEXTS) == "tibbet rioja red wine"
     known = catalogue(corpus, TRUTH != "red wine")
     placed = place(known, part(corpus, new))
-    assert placed["labels"][0] in known.labels
-    assert placed["is_outlier"][0]
-    assert not placed["novel"][0]
+    assert placed.labels[0] in known.labels
+    assert placed.is_outlier[0]
+    assert not placed.novel[0]
 
 
 @settings(max_examples=20)
@@ -176,12 +170,12 @@ def test_any_small_corpus_gets_sound_results(texts, k, alike):
     corpus = Corpus(texts, vectors, texts, texts, k, kinds=rng.normal(size=(5, 4)))
     for previous in (None, rng.integers(-1, 3, n)):
         done = run_steps(replace(corpus, previous=previous))
-        labels = done["labels"]
-        assert set(labels) == set(range(min(k, n) if k else len(done["parents"])))
-        assert ((done["confidence"] >= 0) & (done["confidence"] <= 1)).all()
+        labels = done.labels
+        assert set(labels) == set(range(min(k, n) if k else len(done.parents)))
+        assert ((done.confidence >= 0) & (done.confidence <= 1)).all()
     placed = place(Catalogue(texts, vectors, labels, labels, labels, 0.5), corpus)
-    assert set(placed["labels"]) <= set(labels)
-    assert ((placed["confidence"] >= 0) & (placed["confidence"] <= 1)).all()
+    assert set(placed.labels) <= set(labels)
+    assert ((placed.confidence >= 0) & (placed.confidence <= 1)).all()
 
 
 def test_a_large_graph_is_cut_into_its_planted_groups():

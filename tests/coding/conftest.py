@@ -4,7 +4,7 @@ import io
 import pytest
 
 from shelfsort.settings import load_settings
-from shelfsort.store.database import connect
+from shelfsort.store.connection import connect
 
 KINDS = {
     "01.1.4.1": ["whole milk", "full fat milk"],

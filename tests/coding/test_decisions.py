@@ -1,12 +1,11 @@
 import pytest
 
-from shelfsort.stages import coding, review
-from shelfsort.stages.cluster import categorise
-from shelfsort.stages.find import find_feeds
-from shelfsort.stages.ingest import ingest
-from shelfsort.stages.learning import learn
-from shelfsort.stages.publish import publish
-from shelfsort.stages.validate import validate
+from shelfsort.stages.coding import review, verdicts
+from shelfsort.stages.coding.learning import learn
+from shelfsort.stages.feeds.find import find_feeds
+from shelfsort.stages.feeds.ingest import ingest
+from shelfsort.stages.feeds.validate import validate
+from shelfsort.stages.nightly import categorise, publish_night
 from tests.office import assert_refused, command
 
 MILK, BREAD, COFFEE, TEA, RICE = "01.1.4.1", "01.1.1.3", "01.2.2.0", "01.2.3.0", "01.1.1.1"
@@ -53,7 +52,7 @@ def test_a_decision_made_during_a_run_stands(shop):
     for step in (validate, categorise, learn):
         step(run)
     shop("labels", "import", shop.labels({NAME: TEA, "Yew whole milk": "unsure"}))
-    publish(run)
+    publish_night(run)
     assert shop.of("Pine whole milk") == (MILK, "model")
     for _ in range(2):
         assert shop.of(NAME) == (TEA, "person")
@@ -67,7 +66,7 @@ def test_labels_undone_during_a_run_leave_no_codes(shop):
     run = shop.office.start_run()
     assert learn(run)["confident"] > 0
     shop("undo")
-    publish(run)
+    publish_night(run)
     assert set(shop.codes().values()) == {(None, None)}
 
 
@@ -107,9 +106,9 @@ def test_new_and_renamed_products_take_up_earlier_decisions(shop):
 
 def test_a_name_moved_into_a_coded_category_takes_its_code_until_undone(shop):
     bread = shop.of("Oak rye bread", "category_id")
-    coding.code_category(shop.database, shop.of(NAME, "category_id"), MILK, "ann")
-    members = coding.category_members(shop.database, bread, BREAD)
-    coding.code_category(shop.database, bread, BREAD, "ann", left_out=[members[0].name_id])
+    verdicts.code_category(shop.database, shop.of(NAME, "category_id"), MILK, "ann")
+    members = verdicts.category_members(shop.database, bread, BREAD)
+    verdicts.code_category(shop.database, bread, BREAD, "ann", left_out=[members[0].name_id])
     assert shop.of(members[0].name) == (None, None)
     shop("category", "move", NAME, bread)
     assert shop.of(NAME) == (BREAD, "category")
@@ -134,7 +133,7 @@ def test_a_published_code_changes_only_by_an_approved_recode(shop):
     shop.teach(most(shop))
     shop.teach({name: TEA for name, code in most(shop).items() if code == MILK})
     assert shop.of(NAME, "code, suggested_code") == (MILK, TEA)
-    assert {"name": NAME, "code": MILK, "new_code": TEA} in shop.table("recode")
+    assert {"name": NAME, "code": MILK, "new_code": TEA} in shop.table("coding.recode")
     assert shop.of(NAME) == (MILK, "model")
     shop("recode", "--approve")
     assert shop.of(NAME) == (TEA, "model")
@@ -157,16 +156,16 @@ def test_a_rule_is_previewed_before_it_applies(shop):
 
 def test_two_people_on_one_item(shop):
     (item,) = review.queue(shop.database, 1)
-    coding.code_name(shop.database, item.name, MILK, "ann", item.release)
-    with pytest.raises(coding.AlreadyDecided, match=f"ann has meanwhile answered {MILK}"):
-        coding.code_name(shop.database, item.name, TEA, "bob", item.release)
+    verdicts.code_name(shop.database, item.name, MILK, "ann", item.release)
+    with pytest.raises(verdicts.AlreadyDecided, match=f"ann has meanwhile answered {MILK}"):
+        verdicts.code_name(shop.database, item.name, TEA, "bob", item.release)
     assert shop.of(item.name) == (MILK, "person")
     assert review.queue(shop.database, 1)[0].name != item.name
 
 
 def test_similar_decisions_come_nearest_first(shop):
     for name in ("Elm full fat milk", "Elm whole milk", "Elm shampoo"):
-        coding.code_name(shop.database, name, shop.truth[name], "ann")
+        verdicts.code_name(shop.database, name, shop.truth[name], "ann")
     name_id = shop.office.one("SELECT name_id FROM shelfsort.name WHERE name = %s", NAME)
     found = review.similar_decisions(shop.database, name_id, 2)
     assert [(past.name, past.decided_by) for past in found] == [
@@ -176,7 +175,7 @@ def test_similar_decisions_come_nearest_first(shop):
 
 
 def test_out_of_scope_is_learnt(shop):
-    shop.office.configure('coding.scope = ["01"]')
+    shop.office.configure('verdicts.scope = ["01"]')
     shop.teach({n: c if c < "02" else "Out-of-scope" for n, c in most(shop).items()})
     assert shop.of("Oak shampoo", "code, code_status, code_source") == (
         None,
@@ -184,7 +183,7 @@ def test_out_of_scope_is_learnt(shop):
         "model",
     )
     assert shop.office.one("SELECT bool_and(suggested_code LIKE '01.%') FROM pub.product")
-    shop.office.configure('coding.scope = ["1"]')
+    shop.office.configure('verdicts.scope = ["1"]')
     assert "coding.scope names '1'" in command("run").err
 
 

@@ -10,7 +10,7 @@ from shelfsort.coding.builtin import built_in
 from shelfsort.coding.crosswalk import NEW, OLD, Heirs, by_likeness, read_crosswalk, then
 from shelfsort.coding.structure import CODE, TITLE, read_taxonomy
 from shelfsort.errors import ShelfsortError
-from shelfsort.stages.sheets import open_sheet
+from shelfsort.stages.coding.sheets import open_sheet
 from tests.office import assert_refused, command
 
 MILK, BREAD, COFFEE = "01.1.4.1", "01.1.1.3", "01.2.2.0"

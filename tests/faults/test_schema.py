@@ -38,7 +38,7 @@ def history(new_office):
 def store_under(revision, source, office):
     """Apply the migrations up to this one, and fill its tables with the source's rows."""
     with Database(_parse(office.url)).transaction() as tx:
-        tx.run("create_schema")
+        tx.run("store.create_schema")
         config = Config(attributes={"connection": tx.connection})
         config.set_main_option("script_location", str(SQL / "migrations"))
         alembic.upgrade(config, revision)

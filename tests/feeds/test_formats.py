@@ -14,7 +14,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from shelfsort.errors import ShelfsortError
-from shelfsort.feeds import limits
+from shelfsort.feeds.formats import limits
 from shelfsort.feeds.options import ReadOptions
 from shelfsort.feeds.reader import open_feed, read_rows
 from shelfsort.feeds.records import SCHEMA
@@ -119,7 +119,7 @@ def test_a_long_file_comes_in_batches(write):
 
 
 def test_lines_stay_right_when_a_later_block_is_untidy(read, monkeypatch):
-    monkeypatch.setattr("shelfsort.feeds.csv_format.BLOCK_CHARACTERS", 10)
+    monkeypatch.setattr("shelfsort.feeds.formats.csv_format.BLOCK_CHARACTERS", 10)
     text = "name,price\n" + "plain,1\n" * 5 + '"two\nlines",2\nlast,3\n'
     assert read(text, "line") == [2, 3, 4, 5, 6, 7, 9]
 

@@ -5,7 +5,7 @@ import pytest
 import typer
 from typer.testing import CliRunner
 
-from shelfsort.cli.inspect import inspect
+from shelfsort.cli.feeds.inspect import inspect
 
 TEXT = "Title;Preis\nKaffee 500 g;4,50 €\nTee;1 oder 2\n"
 

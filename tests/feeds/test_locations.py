@@ -1,4 +1,4 @@
-from shelfsort.stages.locations import expand
+from shelfsort.stages.feeds.locations import expand
 
 
 def test_hidden_files_are_left_out_of_the_current_folder_too(write, tmp_path, monkeypatch):

@@ -7,8 +7,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from shelfsort.errors import ShelfsortError
-from shelfsort.feeds.numerals import Ambiguous, Unreadable
-from shelfsort.feeds.prices import parse_price
+from shelfsort.feeds.values.numerals import Ambiguous, Unreadable
+from shelfsort.feeds.values.prices import parse_price
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from shelfsort.feeds.sizes import parse_size
+from shelfsort.feeds.values.sizes import parse_size
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 from shelfsort import tables
-from shelfsort.stages import export
+from shelfsort.stages.indices import export
 from tests.indices.tools import day, load
 from tests.office import assert_refused, command
 
@@ -15,7 +15,7 @@ def test_every_format(office, monkeypatch):
     days = [day(1), "2024-01-16", day(2)]
     load(office, [(on, f"00{at}", name, "2.20") for on in days for at, name in enumerate(NAMES)])
     office("freeze", "2024-01")
-    monkeypatch.setattr("shelfsort.stages.monthly.ROWS_AT_ONCE", 2)
+    monkeypatch.setattr("shelfsort.stages.indices.monthly.ROWS_AT_ONCE", 2)
 
     def write(shape, name, *more):
         outcome = office("export", "--format", shape, "--output", office.home / name, *more)
@@ -59,7 +59,7 @@ def test_every_format(office, monkeypatch):
 
 
 def test_monthly_means_agree_with_the_view_as_names_and_sizes_change(office, monkeypatch):
-    monkeypatch.setattr("shelfsort.stages.monthly.ROWS_AT_ONCE", 5)
+    monkeypatch.setattr("shelfsort.stages.indices.monthly.ROWS_AT_ONCE", 5)
     names = {
         "a": ["Ketchup 340g", "Ketchup 340g", "Ketchup 300g", "Tomato ketchup 300g"],
         "b": ["Rice 1kg", "Rice", "Rice 1kg", "Rice"],

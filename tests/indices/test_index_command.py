@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from shelfsort.demo.shops import MONTHLY_INFLATION
-from shelfsort.stages.weights import read_weights
+from shelfsort.stages.indices.weights import read_weights
 from tests.indices.tools import day, load, table
 from tests.office import assert_refused, command
 

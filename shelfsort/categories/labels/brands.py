@@ -25,7 +25,7 @@ def find_brands(head_first: Sequence[Name], head_last: Sequence[Name]) -> dict[s
 
 
 def generality(names: Sequence[Name]) -> dict[str, float]:
-    """Less for a word that only one brand uses, since it may be the name of a product line."""
+    """For each word, 1 if many brands use it. Others may name a product line."""
     named = [name for name in names if name.clauses]
     sizes = Counter(name.words[1] for name in named)
     counts = Counter(word for name in named for word in name.words)
@@ -38,7 +38,7 @@ def generality(names: Sequence[Name]) -> dict[str, float]:
 
 
 def _before_a_dash(names: Sequence[Name]) -> dict[str, float]:
-    """As in "Acme - herbata czarna"."""
+    """Words that stand before a dash are brands, as in "Acme - herbata czarna"."""
     counts = Counter(word for name in names for word in name.words)
     dashed = Counter(
         word
@@ -51,7 +51,7 @@ def _before_a_dash(names: Sequence[Name]) -> dict[str, float]:
 
 
 def _openings(names: Sequence[Name]) -> dict[str, float]:
-    """Where the head comes last, a brand opens the name, always with the same words."""
+    """For head-last languages: words that nearly always open a name are brands."""
     distinct = dict.fromkeys(tuple(name.words) for name in names)
     counts = Counter(word for words in distinct for word in words)
     openings: Counter[tuple[str, ...]] = Counter()
@@ -71,7 +71,10 @@ def _is_cased(name: Name) -> bool:
 
 
 def _proper_nouns(names: Sequence[Name]) -> dict[str, float]:
-    """Where the head comes first, a common noun is written small, or opens a run that is."""
+    """For head-first languages: words that are always capitalised are brands.
+
+    A name's first word is capitalised anyway, so it is no brand if lower-case words follow it.
+    """
     cased = list(filter(_is_cased, names))
     if len(cased) < 0.3 * len(names):
         return {}
@@ -92,7 +95,7 @@ def _proper_nouns(names: Sequence[Name]) -> dict[str, float]:
 
 
 def _prefixes(names: Sequence[Name]) -> dict[str, float]:
-    """Where the head comes first, a brand before it is followed by words that open other names."""
+    """For head-first languages: a first word is a brand if the next often opens other names."""
     counts = Counter(word for name in names for word in name.words)
     small: Counter[str] = Counter()
     opens: Counter[str] = Counter()

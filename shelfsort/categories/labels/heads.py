@@ -33,11 +33,12 @@ class Corpus:
         self.plurals = _plurals(last)
 
     def bond(self, left: str, right: str) -> float:
-        """Dice's coefficient: 1 for neighbours that never part."""
+        """How often two words stand side by side (Dice's coefficient): 1 if they always do."""
         return 2 * self.pairs[left, right] / (self.counts[left] + self.counts[right])
 
     def _find_heads(self, names: list[Name]) -> None:
-        """Walk each name from its head's side; each word takes its share of what is left."""
+        """Choose each name's head: its likeliest word, where a word counts less the more likely
+        words stand between it and the side of the name on which heads stand."""
         appeals = {
             word: (0.4 + 0.6 * focus) * (1 - 0.9 * self.brands[word]) * self.generality[word]
             for word, focus in self.focus.items()
@@ -51,7 +52,7 @@ class Corpus:
                 left *= 0.8 * (1 - 0.8 * appeals[word])
 
     def _focus(self) -> dict[str, float]:
-        """1 for a word that keeps to a few groups, 0 for one that is spread like the names."""
+        """For each word, 1 if it occurs in only a few groups, and 0 if it occurs in all alike."""
         spread: defaultdict[str, float] = defaultdict(float)
         for names in self.groups.values():
             for word, count in Counter(w for name in names for w in set(name.words)).items():
@@ -106,7 +107,7 @@ def _plurals(names: Sequence[Name]) -> dict[str, str]:
 
 
 def _acronyms(names: Sequence[Name]) -> set[str]:
-    """Short words in capitals, between words that are not."""
+    """Short words that are written in capitals in names that otherwise are not, such as UHT."""
     votes: Counter[str] = Counter()
     for name in names:
         if name.text.isupper() or name.text.islower():

@@ -1,0 +1,1 @@
+"""CSV, JSON, Parquet and Excel files as tables of text cells."""

@@ -1,0 +1,1 @@
+"""What a cell says: a number, a price, a size or a day."""

@@ -1,0 +1,77 @@
+"""The patterns that `sizes` looks for in a lower-case name."""
+
+import re
+
+from shelfsort.feeds.values import units
+
+_X = "[xх*]"
+_LETTER = units.SPACED_LETTER
+_UNIT = units.MEASURE
+_COUNT = units.any_word(units.COUNTS)
+_END = rf"(?:(?!{_LETTER}|\d)|(?={_X} ?\d))"
+# A number may follow a word without a space ("cola330ml"), but not be part of a model code.
+_START = rf"(?<![\d/])(?<!\d[.,])(?:(?<!{_LETTER})|(?<=[xх])|(?<=[a-zа-я]{{4}})(?!\d+[gl]\b))"
+_AMOUNT = r"(?:\d )?[13]/[248]|\d{1,2} 000|\d+(?:[.,]\d+)?|(?<![\w.,])[.,]\d+"
+
+DIGIT = re.compile(r"[0-9]")
+CLUE = re.compile(r"[0-9]|doze|doce|kg|pound|kilo")
+MEASURE = re.compile(
+    rf"(?=[\d.,]){_START}({_AMOUNT})[ -]?({_UNIT})"
+    r"(?:(?<![ \d]l)(?<!x\d\dg)e\b"  # the "estimated" sign, typed as an e
+    rf"|(?!['&]\w)(?!\.[a-z]\.){_END})"
+)
+# Italian shops write "gr 500" and "kg.1,5".
+UNIT_FIRST = re.compile(
+    r"(?<![\w.,'])(gr|ml|(?:kg|cl|lt)(?=[. ]+\d\d?(?!\d))|g(?=[. ]+\d{2,3}(?!\d)))\.? ?"
+    rf"(\d+(?:[.,]\d+)?)(?![+/%]|[.,]\d){_END}"
+)
+SOLD_BY = re.compile(r"(?:\b(?:per|al|el|le|za)|/) ?(100 ?)?(kg|kilo|pound|g)\)?(?: \(\d+\))?$")
+COUNT = re.compile(
+    rf"(?=\d){_START}(?<!size )(?<!stage )(?<!talla )(?<!\d-)(?!\d{{3,}}u)"
+    rf"(\d{{1,4}})(?:[.,]0)?[ -]?({_COUNT}){_END}"
+    rf"|(?<![\w*])(?<!\d )[xх] ?(\d{{1,4}})(?![\w%/-]|[.,]\d| ?(?:{_X} ?\d|[cm]?m\b))"
+    r"|\b(?:pack|box|case|set|lot|caja|paquete|confezione|conf\.)(?: of| de| da| di|-)"
+    r" ?(\d{1,3})\b(?![.,]\d)"
+    r"|(?<![\w.,/-])(\d{1,2}) (?:(?:[a-z]+ ){0,5}eggs$|(?:uova|huevos|[oœ]e?ufs|eier|jaj|ovos)\b)"
+)
+DOZEN = re.compile(r"\b(?:(\d) |(half|media) (?:a )?)?(?:dozen|docenas?)\b")
+TIMES_BEFORE = re.compile(
+    r"(?<![\d.,])(?<!\b[a-wyz])(?<!\d[a-wyz])(?<!\b[a-z]{3})(\d{1,3}) ?"
+    rf"(?:(?:(?:mini )?(?:{_COUNT})\.? ?)?{_X}|(?:{_COUNT})\.? (?:of|de|da|à|a|po|по)) ?$"
+)
+TIMES_AFTER = re.compile(
+    rf"[.裝装]?(?: e)?[ ,(]*(?:/\w+ ?)?{_X} ?(\d{{1,3}})(?![\d%]|[.,]\d| ?(?:{_UNIT}|[cm]?m){_END})"
+)
+COUNT_OR_TIMES = re.compile(r" x\d\d")  # "Tea bags 232g x80" is no 18 kg
+LOOSE_TIMES = re.compile(rf"(?:\d ?{_X} ?|[xх])$")
+
+# Ranges, limits and nutrition are not the pack's content.
+OTHER_BEFORE = re.compile(
+    r"(?:(?<![\w.,%])\d+(?:[.,]\d+)?(?:kg|g|l|ml)?(?:-|~| to |/|至)|\bper |[<>≤≥]"
+    r"|\b(?:up to|max|makes|holds|hasta|fino a|bis|over|under)\.? )$"
+)
+OTHER_AFTER = re.compile(
+    r"\+(?! ?\d)| ?/ ?(?:m2|m\b|h\b|min|l\b|100)|[-~][\d.,]+ ?(?:kg|g)\b|或?以[上下]"
+    r"| (?:of |de |di )?(?:prote[ií]n\w*|fib(?:re|er)|carbs|białka)\b(?! (?:powder|bar|shake))"
+    r"| (?:capacity|load|per)\b"
+)
+DRAINED = re.compile(r"drained|escurrido|sgocc|égoutt|abtropf|odsącz|escorrido|uitlek|固形|\*\)")
+NETWORK = re.compile(r"(?<![\d.,xX])(?<![xX] )[2-5]G\b")
+# Electrical goods are full of codes that look like sizes.
+DEVICE = re.compile(
+    r"\d(?: ?(?:[gtm]b|[gm]hz|mp|mah|rpm)|\d\dw)\b"
+    r"|\b(?:lte|wi-?fi|sim|(?:smart|i|tele)?phone|router|android|einbau\w*|"
+    r"galaxy [a-z]\d+|ipad|nokia|xperia|camera|processor|cpu|tv|freestanding|built.in)\b"
+)
+# Goods whose litres or kilograms tell what they hold or fit, not how much is sold.
+HOLDS = {
+    "l": re.compile(
+        r"\b(?:fridge(?! pack)|freezer|refrigerator|\w*schrank|microwave|mikrowelle|oven|cooker|"
+        r"fryer|kettle|bins?|liners?|sacks?|bags|backpack|bucket|saucepan|stock ?pot|storage|"
+        r"basura|recipiente|molde|cubo|worki|sacchi|müllbeutel|poubelle)\b"
+    ),
+    "kg": re.compile(
+        r"\b(?:washing machine|washer|dryer|wasch(?:ma|au|tr)\w+|spin|napp(?:y|ies)|diapers?|"
+        r"pants|pañal\w*|pannolini|pieluch\w+|windeln|couches|scales?)\b|尿片|尿褲"
+    ),
+}

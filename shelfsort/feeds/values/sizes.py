@@ -1,0 +1,161 @@
+"""Pack sizes from product names. A size that is not clear is no size."""
+
+import math
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+from shelfsort.feeds.values import size_patterns as patterns
+from shelfsort.feeds.values.numerals import plain_text
+from shelfsort.feeds.values.units import FLUID_OUNCE, METRIC, PACKS, Size, measures
+
+LONGEST_NAME = 500
+LARGEST_PACK = 60  # kg or l; above it, "Chicken legs 1100kg" is likelier than a real pallet
+
+
+class _Mention(NamedTuple):
+    each: float
+    times: int
+    unit: str
+    is_metric: bool
+    is_drained: bool
+
+    @property
+    def total(self) -> float:
+        return self.each * self.times
+
+
+@lru_cache(maxsize=300_000)
+def pack_size(name: str | None, size: str | None, currency: str | None) -> Size | None:
+    """The size column outranks the name, unless all it says is "1 piece"."""
+    stated = parse_size(size, currency) if size else None
+    if stated and stated[:2] != (1, "item"):
+        return stated
+    return (parse_size(name, currency) if name else None) or stated
+
+
+def parse_size(text: str, currency: str | None = None) -> Size | None:
+    if len(text) > LONGEST_NAME or not patterns.CLUE.search(text := _tidy(plain_text(text))):
+        return None
+    if patterns.DEVICE.search(text):
+        return None
+    mentions, rest = _find_measures(text, measures(currency))
+    counts = _find_counts(rest)
+    if not mentions:
+        return _size_without_measure(text, {count for count, _ in counts}, currency)
+    contents = [mention for mention in mentions if not mention.is_drained] or mentions
+    best = max(contents, key=lambda mention: (mention.times, mention.is_metric))
+    if (
+        not all(_agrees(best, other) for other in contents)
+        or not 1e-6 <= best.total <= LARGEST_PACK
+    ):
+        return None
+    pieces = {count for count, _ in counts if count > 1}
+    if best.times == 1 and pieces:
+        # "6 pack 330ml" may be one can or all six; "x10 567g" and "6 bars 129g" are totals.
+        if best.unit == "l" or any(word in PACKS and count > 1 for count, word in counts):
+            return None
+    elif pieces - {best.times}:
+        return None
+    drained = next(
+        (x.total for x in mentions if x.is_drained and 1e-6 <= x.total < best.total), None
+    )
+    count = best.times if best.times > 1 else pieces.pop() if len(pieces) == 1 else None
+    return Size(round(best.total, 9), best.unit, count, drained)
+
+
+def _tidy(text: str) -> str:
+    text = " ".join((patterns.NETWORK.sub("", text) if "G" in text else text).lower().split())
+    return FLUID_OUNCE.sub("floz", text) if "fl" in text else text
+
+
+def _find_measures(text: str, units: dict[str, Size]) -> tuple[list[_Mention], str]:
+    """The masses and volumes in the text, and the text without them."""
+    if not (digit := patterns.DIGIT.search(text)):
+        return [], text
+    matches = patterns.MEASURE.finditer(text, digit.start() - 1)
+    found = [(match, match[1], match[2]) for match in matches]
+    found = found or [(match, match[2], match[1]) for match in patterns.UNIT_FIRST.finditer(text)]
+    mentions: list[_Mention] = []
+    rest, done = "", 0
+    for at, (match, number, word) in enumerate(found):
+        before, end = text[done : match.start()], match.end()
+        unit = units[word]
+        each = _amount(number, unit) * unit.quantity
+        is_content = _is_content(text, match, each, unit)
+        if word == "oz" and mentions and found[at - 1][2] in ("lb", "lbs") and not before.strip():
+            each += mentions.pop().each
+        times = 1
+        while factor := _factor_ending(before):
+            times, before = times * int(factor[1]), before[: factor.start()]
+        if times == 1 and patterns.LOOSE_TIMES.search(before[-5:]):
+            is_content = False  # multiplied by something that could not be read
+        while factor := patterns.TIMES_AFTER.match(text, end):
+            times, end = times * int(factor[1]), factor.end()
+        rest, done = f"{rest}{before} ; ", end
+        if is_content:
+            is_drained = at > 0 and bool(patterns.DRAINED.search(before + text[end : end + 14]))
+            mentions.append(_Mention(each, times, unit.unit, word in METRIC, is_drained))
+        elif times > 1:
+            rest += f"{times} pcs "
+    return mentions, rest + text[done:]
+
+
+def _factor_ending(text: str) -> re.Match[str] | None:
+    digit = patterns.DIGIT.search(text, len(text) - 30)
+    return digit and patterns.TIMES_BEFORE.search(text, digit.start())
+
+
+def _amount(number: str, unit: Size) -> float:
+    if "/" in number:
+        *whole, top, bottom = map(int, re.split("[ /]", number))
+        return sum(whole) + top / bottom
+    # Nobody sells 1.250 grams, or 1,250 kilograms.
+    if unit.quantity <= 0.001 and re.fullmatch(r"[1-9]\d?[.,]\d{3}", number):
+        return float(re.sub("[.,]", "", number))
+    return float(number.replace(",", ".").replace(" ", ""))
+
+
+def _is_content(text: str, match: re.Match[str], amount: float, unit: Size) -> bool:
+    if patterns.OTHER_AFTER.match(text, match.end()):
+        return False
+    if patterns.OTHER_BEFORE.search(text, max(0, match.start() - 14), match.start()):
+        return False
+    if unit.unit == "kg" and patterns.COUNT_OR_TIMES.match(text, match.end()):
+        return False
+    return not (unit.quantity > 0.4 and amount > 1 and patterns.HOLDS[unit.unit].search(text))
+
+
+def _agrees(best: _Mention, other: _Mention) -> bool:
+    """Whether both can describe one pack: "4 x 250 ml 1 l", "16 oz (454 g)", "500 ml 460 g"."""
+    if best.unit != other.unit:
+        return 0.4 * best.total <= other.total <= 2.5 * best.total
+    tolerance = 0.005 if best.is_metric == other.is_metric else 0.05
+    return any(math.isclose(x, other.total, rel_tol=tolerance) for x in (best.total, best.each))
+
+
+def _find_counts(text: str) -> list[tuple[int, str]]:
+    if not patterns.CLUE.search(text):
+        return []
+    counts = []
+    done = 0
+    for match in patterns.COUNT.finditer(text):
+        if match.start() < done:
+            continue
+        count, done = int(match[1] or match[3] or match[4] or match[5]), match.end()
+        if factor := _factor_ending(text[: match.start()]):
+            count *= int(factor[1])
+        while factor := patterns.TIMES_AFTER.match(text, done):
+            count, done = count * int(factor[1]), factor.end()
+        counts.append((count, match[2] or ("pack" if match[4] else "")))
+    if dozen := patterns.DOZEN.search(text):
+        counts.append((6 if dozen[2] else 12 * int(dozen[1] or 1), ""))
+    return counts
+
+
+def _size_without_measure(text: str, counts: set[int], currency: str | None) -> Size | None:
+    if sold_by := patterns.SOLD_BY.search(text):
+        unit = measures(currency)[sold_by[2]]
+        return Size(unit.quantity * (100 if sold_by[1] else 1), unit.unit)
+    count = float(counts.pop()) if len(counts) == 1 else 0
+    return Size(count, "item", count) if count else None

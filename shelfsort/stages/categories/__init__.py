@@ -1,0 +1,1 @@
+"""Names to categories: encoding, placing, fitting, refits, edits and explaining."""

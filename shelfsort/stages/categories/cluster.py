@@ -1,0 +1,68 @@
+"""The stages from new names to proposed categories. Nothing here is visible until it is published.
+
+On the first night the two methods cluster every name. On later nights they get only the names
+that fit no known category, and often none.
+"""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from shelfsort.stages.categories import methods, new_names
+from shelfsort.stages.categories.new_names import KNOWN, MATCHED, NEW_NAMES, PLACED
+from shelfsort.stages.categories.proposal import is_current, propose
+from shelfsort.stages.run import Counts, Handoff, Run, stage
+
+# The new names, once the shards have placed them.
+DRAFT = Handoff("draft", pd.DataFrame)
+
+
+@stage
+def features(run: Run) -> Counts:
+    """Gather the shards' placements, and prepare the names that are left for the two methods."""
+    if run.load(NEW_NAMES).empty:
+        return {}
+    draft, settings = run.load(MATCHED), run.settings
+    shards = new_names.placing_shards(run, draft)
+    parts = [run.load(PLACED.shard(shard)) for shard in range(shards)]
+    draft = pd.concat([draft[draft["source"] != "placed"], *parts]).loc[draft.index]
+    run.save(DRAFT, draft)
+    if draft["to_fit"].any():
+        from shelfsort.stages.categories.encoding import NameLoader
+
+        to_fit = NameLoader(run).load(draft[draft["to_fit"]]).sample(settings.sample_size)
+        if shards > 1:
+            # Several shards may have met the same new kind.
+            parts = [new_names.placements(run, to_fit.table)]
+        count = (int(parts[0]["kinds"].iloc[0]) or None) if parts else settings.categories
+        methods.save_corpus(run, replace(to_fit.corpus(settings.seed), n_clusters=count))
+    return {"to_cluster": int(draft["to_fit"].sum())}
+
+
+@stage
+def combine_and_label(run: Run) -> Counts:
+    if run.load(NEW_NAMES).empty:
+        return {}
+    from shelfsort.categories import night
+    from shelfsort.categories.naming import describe_categories
+    from shelfsort.stages.categories.encoding import NameLoader
+
+    with run.database.transaction() as tx:
+        model = tx.rows("categories.live_model")[0]
+        if not is_current(run, tx):
+            return {"overtaken": 1}  # Publishing will see this too, and the night starts again.
+        labels = {row.category_id: row.label for row in tx.rows("categories.live_categories")}
+    loader, size = NameLoader(run), run.settings.sample_size
+    draft, known = loader.load(run.load(DRAFT)), loader.load(run.load(KNOWN))
+    fitted = methods.combine(run) if run.has(methods.TEXTS) else None
+    results = methods.spread(run, fitted, draft.where(draft.table["to_fit"])) if fitted else None
+    new, parents = night.conclude(draft, known.table, results, model.next_category_id)
+    categories = describe_categories([known, new], size, parents, loader.encoder.encode, labels)
+    weight = model.lexical_weight if len(known) else fitted.lexical_weight if fitted else 0.5
+    propose(run, new, categories, loader.version, float(weight))
+    counts = {
+        "new_categories": len(categories),
+        "doubtful": int(new.table["is_outlier"].sum()),
+        **{source: int(count) for source, count in new.table["source"].value_counts().items()},
+    }
+    return counts | (methods.agreement(fitted) if fitted else {})

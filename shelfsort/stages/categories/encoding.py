@@ -1,0 +1,119 @@
+"""Load names with their cleaned texts and vectors, encoding only those not yet cached."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from clustering.auto.kinds import KINDS
+from clustering.encoders import DEFAULT_MODEL, OFFLINE, Encoder, open_encoder
+from clustering.text import CLEANING_VERSION, clean
+from shelfsort.categories.members import ASSIGNMENT, Names
+from shelfsort.categories.night import METHODS, leaders
+from shelfsort.errors import ShelfsortError
+from shelfsort.stages.run import Run
+from shelfsort.store import blobs
+
+# Names are encoded and committed in chunks, so a retry keeps the chunks that were done.
+CHUNK_NAMES = 20_000
+OFFLINE_KEY = "encoder/offline"
+KNOWN = pa.schema(
+    dict.fromkeys(["name", "cleaned", "source", "brand", "retailer_category"], pa.string())
+    | dict.fromkeys(["name_id", "category_id", "follows", *METHODS], pa.int64())
+    | {"confidence": pa.float32(), "is_outlier": pa.bool_()}
+)
+
+
+_pretrained = lru_cache(maxsize=1)(open_encoder)
+
+
+@lru_cache(maxsize=1)
+def _kinds(encode: Callable[[Sequence[str]], np.ndarray]) -> np.ndarray:
+    return encode(KINDS)
+
+
+class NameLoader:
+    def __init__(self, run: Run) -> None:
+        self.run = run
+
+    @cached_property
+    def encoder(self) -> Encoder:
+        settings = self.run.settings
+        if settings.encoder != OFFLINE:
+            try:
+                return _pretrained(settings.encoder or DEFAULT_MODEL)
+            except ValueError as error:
+                raise ShelfsortError(str(error)) from error
+        with self.run.database.transaction() as tx:
+            tx.lock("encoder")
+            if not blobs.exists(tx, OFFLINE_KEY):
+                texts = [clean(name) for (name,) in tx.rows("categories.wanted_names")]
+                trained = open_encoder(OFFLINE, texts, seed=settings.seed)
+                blobs.save_arrays(tx, OFFLINE_KEY, trained.state)
+            return open_encoder(OFFLINE, state=blobs.load_arrays(tx, OFFLINE_KEY))
+
+    @property
+    def version(self) -> str:
+        return f"{self.encoder.version}/{CLEANING_VERSION}"
+
+    def known(self) -> Names:
+        """Every name that has a category."""
+        version = self.version
+        with self.run.database.transaction() as tx:
+            table = tx.table("categories.categorised_names", KNOWN, encoder=version).to_pandas()
+        table = table.astype(ASSIGNMENT).set_index("name_id")
+        # A name stops following another once that one has left with a withdrawn feed.
+        follows = table["follows"].where(table["follows"].isin(table.index))
+        table["follows"] = follows.where(table.index.isin(leaders(follows).index))
+        return self.load(table)
+
+    def load(self, table: pd.DataFrame) -> Names:
+        """`table` has a `name` column and is indexed by name id.
+
+        Names that already have a `cleaned` text have a stored vector too. The others get both here.
+        """
+        table = table.assign(cleaned=table.get("cleaned")).astype({"cleaned": "str"})
+        unknown = table["name"][table["cleaned"].isna()]
+        with self.run.progress("encoding names", len(unknown)) as advance:
+            starts = range(0, len(unknown), CHUNK_NAMES)
+            parts = [self._texts(unknown.iloc[at : at + CHUNK_NAMES], advance) for at in starts]
+        if parts:
+            table["cleaned"] = table["cleaned"].fillna(pd.concat(parts))
+        return Names(table, self._vectors, _kinds(self.encoder.encode))
+
+    def _texts(self, names: pd.Series, advance: Callable[[int], None]) -> pd.Series:
+        """The names' cleaned texts. Any name that has no stored vector gets one."""
+        version = self.version
+        with self.run.database.transaction() as tx:
+            rows = tx.rows("categories.cleaned_names", encoder=version, ids=names.index.tolist())
+        found = pd.Series({name_id: text for name_id, text in rows}, dtype="str")  # noqa: C416
+        advance(len(found))
+        if len(found) == len(names):
+            return found
+        cleaned = names[~names.index.isin(found.index)].map(clean).astype("str")
+        places, texts = pd.factorize(cleaned)
+        vectors = self.encoder.encode([text or "?" for text in texts], advance).astype("<f2")
+        advance(len(cleaned) - len(texts))
+        features = pd.DataFrame({"name_id": cleaned.index, "cleaned": cleaned.array})
+        features["vector"] = [f"\\x{vectors[place].tobytes().hex()}" for place in places]
+        with self.run.database.transaction() as tx:
+            tx.run("categories.create_staged_features")
+            tx.copy("staged_feature", features)
+            tx.run("categories.add_name_features", encoder=version)
+        return pd.concat([found, cleaned])
+
+    def _vectors(self, ids: pd.Index) -> np.ndarray:
+        version = self.version
+        vectors = np.empty((len(ids), _kinds(self.encoder.encode).shape[1]), np.float16)
+        with self.run.database.transaction() as tx:
+            for start in range(0, len(ids), CHUNK_NAMES):
+                chunk = ids[start : start + CHUNK_NAMES].tolist()
+                flat = np.frombuffer(
+                    tx.value("categories.name_vectors", encoder=version, ids=chunk), "<f2"
+                )
+                if flat.size != len(chunk) * vectors.shape[1]:
+                    raise ShelfsortError("The encoder was changed during the run; run it again.")
+                vectors[start : start + len(chunk)] = flat.reshape(len(chunk), -1)
+        return vectors

@@ -1,0 +1,27 @@
+"""Find a name or a category from what a person typed."""
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.store.database import Row, Transaction
+
+
+def find_name(tx: Transaction, text: str) -> Row:
+    """A published name: this one, or the only one that contains it."""
+    matches = tx.rows("categories.find_names", name=text)
+    same = [match for match in matches if match.name.casefold() == text.casefold()]
+    if same or len(matches) == 1:
+        return (same or matches)[0]
+    if not matches:
+        raise ShelfsortError(f"No published name contains '{text}'; pub.product lists the names.")
+    some = "; ".join(match.name for match in matches[:5])
+    raise ShelfsortError(f"Several names contain '{text}' ({some}); give one in full.")
+
+
+def find_category(tx: Transaction, wanted: str | int) -> Row:
+    """A live category, by id or by label in any letter case."""
+    live = tx.rows("categories.live_categories")
+    known = {row.label.casefold(): row for row in live} | {
+        str(row.category_id): row for row in live
+    }
+    if found := known.get(str(wanted).strip().casefold()):
+        return found
+    raise ShelfsortError(f"There is no live category '{wanted}'; pub.category lists them.")

@@ -1,0 +1,92 @@
+"""The stages that find a night's new names, encode them and place them among the known ones.
+
+A stage that counts `shards` is followed by one that takes each shard, on any worker.
+"""
+
+import pandas as pd
+
+from shelfsort.stages.categories.methods import TEXTS
+from shelfsort.stages.categories.proposal import ASSIGNMENTS, BASE, Base
+from shelfsort.stages.run import Counts, Handoff, Run, stage
+from shelfsort.store.database import Transaction, id_array
+
+NEW_NAMES = Handoff("names", pd.DataFrame)
+# The new names, each with the known name that it follows, if any.
+MATCHED = Handoff("matched", pd.DataFrame)
+# The known names that vote, or that a refit clusters.
+KNOWN = Handoff("known", pd.DataFrame)
+PLACED = Handoff("placed", pd.DataFrame)
+
+
+def unassigned_names(tx: Transaction) -> pd.DataFrame:
+    """The names that publishing now would bring in with no assignment."""
+    feeds = tx.rows("releases.feeds_to_publish", published_before=False)[0]._asdict()
+    return tx.frame("categories.unassigned_names", **feeds).set_index("name_id")
+
+
+@stage
+def find_new_names(run: Run) -> Counts:
+    with run.database.transaction() as tx:
+        run.drop(TEXTS, tx)
+        run.drop(ASSIGNMENTS, tx)
+        model = tx.rows("categories.live_model")[0]
+        table = unassigned_names(tx)
+        run.save(NEW_NAMES, table, tx)
+        run.save(BASE, Base(model.release_id), tx)
+    return {"new_names": len(table), "shards": -(-len(table) // run.settings.shard_size)}
+
+
+@stage
+def encode(run: Run, *, shard: int) -> Counts:
+    from shelfsort.stages.categories.encoding import NameLoader
+
+    size = run.settings.shard_size
+    NameLoader(run).load(run.load(NEW_NAMES).iloc[shard * size :][:size])
+    return {}
+
+
+@stage
+def match_names(run: Run) -> Counts:
+    """Find the known name that a new one follows, if any, and the known names that will vote."""
+    table = run.load(NEW_NAMES)
+    if table.empty:
+        return {"shards": 0}
+    from shelfsort.categories import night
+    from shelfsort.stages.categories.encoding import NameLoader
+
+    with run.database.transaction() as tx:
+        sightings = tx.frame("categories.renamed_products", names=id_array(table.index))
+    loader = NameLoader(run)
+    new, known = loader.load(table), loader.known()
+    heirs = night.find_heirs(sightings, new.table[new.table["cleaned"] != ""], known.table.index)
+    draft = night.draft(new.table, known.table, heirs)
+    run.save(MATCHED, draft)
+    run.save(KNOWN, night.needed(known, draft, run.settings.sample_size).table)
+    return {"known_names": len(known), "shards": placing_shards(run, draft)}
+
+
+def placing_shards(run: Run, draft: pd.DataFrame) -> int:
+    return -(-draft["cleaned"][draft["source"] == "placed"].nunique() // run.settings.shard_size)
+
+
+@stage
+def place(run: Run, *, shard: int) -> Counts:
+    from clustering.auto.sampling import strides
+    from shelfsort.stages.categories.encoding import NameLoader
+
+    draft = run.load(MATCHED)
+    new = NameLoader(run).load(draft[draft["source"] == "placed"])
+    part = strides(len(new.distinct[0]), run.settings.shard_size)[shard]
+    run.save(PLACED.shard(shard), placements(run, new.with_texts(part).table))
+    return {}
+
+
+def placements(run: Run, table: pd.DataFrame) -> pd.DataFrame:
+    from shelfsort.categories import night
+    from shelfsort.stages.categories.encoding import NameLoader
+
+    with run.database.transaction() as tx:
+        weight = tx.rows("categories.live_model")[0].lexical_weight
+    loader, settings = NameLoader(run), run.settings
+    voters = loader.load(run.load(KNOWN)).sample(settings.sample_size)
+    return night.placements(loader.load(table), voters.catalogue(weight), settings.seed)

@@ -1,0 +1,160 @@
+"""Recluster every name, and publish the result if it is small enough or approved."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from clustering.results import Clustering
+from shelfsort.categories.naming import describe_categories
+from shelfsort.categories.refit import Refit, carry_over, unsettled
+from shelfsort.errors import ShelfsortError
+from shelfsort.stages.categories import methods
+from shelfsort.stages.categories.encoding import OFFLINE_KEY, NameLoader
+from shelfsort.stages.categories.new_names import KNOWN
+from shelfsort.stages.categories.proposal import BASE, Base, is_current, propose, write_proposal
+from shelfsort.stages.releases.release import finish_release, new_release
+from shelfsort.stages.run import Counts, Handoff, Run, stage
+
+SHOWN_CHANGES = 20
+HAPPENINGS = ("born", "split from", "merged into", "retired")
+RESULTS = Handoff("results", Clustering)
+# The text of each entry of the results.
+TEXTS = Handoff("texts", pd.DataFrame)
+EVENTS = Handoff("events", pd.DataFrame)
+
+
+@stage
+def refit_features(run: Run, fresh: bool = False, preview: bool = False) -> Counts:
+    """Unless `fresh`, the clustering starts from the live categories."""
+    with run.database.transaction() as tx:
+        if not tx.rows("categories.live_categories"):
+            raise ShelfsortError("There are no categories to refit; load a feed first.")
+        if fresh and not preview:
+            tx.run("store.delete_blob", key=OFFLINE_KEY)
+    known = NameLoader(run).known()
+    leaders = known.where(known.table["follows"].isna())
+    run.save(KNOWN, leaders.table)
+    sample = leaders.sample(run.settings.sample_size)
+    previous = sample.table["category_id"].to_numpy(np.int64)[sample.distinct[1]]
+    corpus = sample.corpus(run.settings.seed)
+    methods.save_corpus(
+        run,
+        replace(
+            corpus,
+            n_clusters=run.settings.categories,
+            previous=None if fresh else np.unique(previous, return_inverse=True)[1],
+        ),
+    )
+    return {"names": len(known)}
+
+
+@stage
+def compare(run: Run) -> Counts:
+    """Propose the new categories, and say what publishing them would change."""
+    fitted = methods.combine(run)
+    texts = run.load(methods.TEXTS)["texts"]
+    names = unsettled(NameLoader(run).load(run.load(KNOWN)), texts, fitted.labels)
+    results = methods.spread(run, fitted, names)
+    with run.database.transaction() as tx:
+        run.save(RESULTS, results, tx)
+        run.save(TEXTS, pd.DataFrame({"texts": names.distinct[0]}), tx)
+    return _propose(run) | methods.agreement(fitted)
+
+
+def needs_approval(run: Run, comparison: Counts) -> bool:
+    return comparison["moved_share"] > run.settings.max_refit_share
+
+
+def waiting_refit(run: Run) -> Run:
+    with run.database.transaction() as tx:
+        run_id = tx.value("runs.waiting_run", kind="refit")
+    if run_id is None:
+        raise ShelfsortError("No refit awaits approval; `shelfsort refit` makes one.")
+    return replace(run, run_id=run_id)
+
+
+@stage
+def publish_refit(run: Run, approved_by: str | None = None) -> Counts:
+    """Nights and decisions that came while the refit waited are taken into it."""
+    while True:
+        with run.database.transaction() as tx:
+            tx.lock("publish")
+            if release := tx.value("runs.release_of_run", run_id=run.run_id):
+                return {"release": release}
+            if tx.value("categories.is_overtaken", run_id=run.run_id):
+                raise ShelfsortError(
+                    "A later refit has been published; run `shelfsort refit` again."
+                )
+            if is_current(run, tx):
+                reason = "refit" + (f", approved by {approved_by}" if approved_by else "")
+                release = new_release(tx, reason, run.run_id)
+                counts = write_proposal(run, tx, release)
+                events = run.load(EVENTS, tx)
+                tx.copy("category_event", events.assign(release_id=release))
+                finish_release(tx, release)
+                tx.run("runs.finish_run", run_id=run.run_id, status="succeeded", error=None)
+                tx.run("runs.lapse_waiting_runs", kind="refit")
+                return {"release": release} | counts
+        _propose(run)
+
+
+def close(run: Run) -> None:
+    """End a refit that nobody approved."""
+    with run.database.transaction() as tx:
+        is_published = tx.value("runs.release_of_run", run_id=run.run_id)
+    if not is_published:
+        run.finish("not published")
+
+
+def _propose(run: Run) -> Counts:
+    with run.database.transaction() as tx:
+        # Read first: if anything changes after this, the publisher will see that it has.
+        model = tx.rows("categories.live_model")[0]
+        live = tx.frame("categories.live_categories").set_index("category_id")
+        products = dict(tuple(row) for row in tx.rows("categories.products_by_name"))
+        texts = run.load(TEXTS, tx)["texts"].tolist()
+        fitted = run.load(RESULTS, tx)
+    loader = NameLoader(run)
+    known = loader.known()
+    named = live.index[live["is_named"]]
+    refit = carry_over(known, texts, fitted, named, model.next_category_id)
+    labels, size = live["label"].to_dict(), run.settings.sample_size
+    described = describe_categories(
+        [refit.names], size, refit.parents, loader.encoder.encode, labels
+    )
+    described["is_named"] = described["category_id"].isin(named)
+    propose(run, refit.names, described, loader.version, fitted.lexical_weight)
+    with run.database.transaction() as tx:
+        run.save(EVENTS, refit.events, tx)
+        run.save(BASE, Base(model.release_id), tx)
+
+    moves = pd.DataFrame(
+        {
+            "from": known.table["category_id"],
+            "to": refit.names.table["category_id"],
+            "products": known.table.index.map(lambda name_id: products.get(name_id, 0)),
+        }
+    )
+    labels |= described.set_index("category_id")["label"].to_dict()
+    return _comparison(moves, refit, labels)
+
+
+def _comparison(moves: pd.DataFrame, refit: Refit, labels: dict[int, str]) -> Counts:
+    moved = moves[moves["from"] != moves["to"]]
+    flows = moved.groupby(["from", "to"])["products"].sum().nlargest(SHOWN_CHANGES)
+    happened = refit.events["event"].value_counts()
+    return {
+        "categories": int(moves["to"].nunique()),
+        "moved_products": int(moved["products"].sum()),
+        "moved_share": round(float(moved["products"].sum() / max(moves["products"].sum(), 1)), 4),
+        **{event.split()[0]: int(happened.get(event, 0)) for event in HAPPENINGS},
+        "largest_moves": [(labels[a], labels[b], int(n)) for (a, b), n in flows.items() if n],
+    }
+
+
+def headline(comparison: Counts) -> str:
+    return (
+        "The refit moves {moved_products:,} products ({moved_share:.1%}) and leaves {categories:,} "
+        "categories: {born} born ({split} by a split), {retired} retired ({merged} by a merge)."
+    ).format(**comparison)

@@ -1,0 +1,1 @@
+"""Names to codes: the taxonomy, people's verdicts, learning, review and audit."""

@@ -1,0 +1,138 @@
+"""Gather what the classifier needs, run it, and keep its results for the publisher."""
+
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from clustering.text import clean
+from shelfsort.coding import suggestions
+from shelfsort.coding.suggestions import Coder, Lesson
+from shelfsort.coding.taxonomy import UNSURE
+from shelfsort.stages.categories.encoding import NameLoader
+from shelfsort.stages.categories.proposal import ASSIGNMENTS
+from shelfsort.stages.coding.lessons import CLASSIFIER_KEY, FIGURES, SUGGESTIONS
+from shelfsort.stages.coding.taxonomy import stored
+from shelfsort.stages.releases.codes import name_key
+from shelfsort.stages.run import Counts, Run
+from shelfsort.store import blobs
+from shelfsort.store.database import Row, Transaction, id_array
+
+PHRASES_KEY = "encoder/phrases"
+# With the same decisions, new names are only scored. A flood, as from a new shop, may bring new
+# words, so it retrains; so does the trickle of ordinary nights, once it has doubled the catalogue.
+FLOOD_SHARE, MOST_GROWTH = 0.25, 2
+
+_PHRASES_BY_ENCODER: dict[str, dict[str, np.ndarray]] = {}
+
+
+def teach(run: Run, taxonomy_id: int, fingerprint: str, last: Row | None) -> Counts:
+    """`last` is the live classifier, if it was trained from the same decisions and settings."""
+    loader = NameLoader(run)
+    with run.database.transaction() as tx:
+        run.drop(FIGURES, tx)
+        new, scored = _names(run, tx, only_unscored=True), tx.value("coding.count_scored_names")
+        is_good = (
+            last is not None
+            and len(new) <= FLOOD_SHARE * last.names
+            and scored + len(new) <= MOST_GROWTH * last.names
+        )
+        kept = blobs.load_arrays(tx, CLASSIFIER_KEY) if is_good else {}
+    if new.empty and (last or not scored):
+        return {}
+    if kept and kept["encoder"] == loader.version and scored:
+        found = Coder.of(kept).suggest(new, loader.load(new).vectors)
+        counts: Counts = {"scored": len(found)}
+    else:
+        with run.database.transaction() as tx:
+            table = _names(run, tx, only_unscored=False) if scored else new
+        found, counts = _retrain(run, loader, table, taxonomy_id, fingerprint)
+    run.save(SUGGESTIONS, found)
+    return counts | {"confident": int(found["is_confident"].sum())}
+
+
+def _names(run: Run, tx: Transaction, only_unscored: bool) -> pd.DataFrame:
+    """The categorised names, with those that this run is about to publish."""
+    proposed = pd.DataFrame(columns=["name_id", "category_id"])
+    if run.has(ASSIGNMENTS, tx):
+        proposed = run.load(ASSIGNMENTS, tx).dropna(subset="category_id")
+    new = {"names": id_array(proposed["name_id"]), "categories": id_array(proposed["category_id"])}
+    return tx.frame("coding.names_to_code", only_unscored=only_unscored, **new).set_index("name_id")
+
+
+def study(run: Run, taxonomy_id: int) -> pd.DataFrame:
+    """Suggestions for the published names, from a classifier that is not kept."""
+    with run.database.transaction() as tx:
+        table = _names(run, tx, only_unscored=False)
+    return _train(run, NameLoader(run), table, taxonomy_id).suggestions.loc[table.index]
+
+
+def _retrain(
+    run: Run, loader: NameLoader, table: pd.DataFrame, taxonomy_id: int, fingerprint: str
+) -> tuple[pd.DataFrame, Counts]:
+    lesson = _train(run, loader, table, taxonomy_id)
+    figures = lesson.figures | {
+        "taxonomy_id": taxonomy_id,
+        "fingerprint": fingerprint,
+        "names": len(table),
+        "target_precision": run.settings.coding.precision,
+    }
+    arrays = lesson.coder.arrays() | {"encoder": np.array(loader.version)}
+    with run.database.transaction() as tx:
+        blobs.save_arrays(tx, run.key(CLASSIFIER_KEY), arrays)
+        run.save(FIGURES, pd.DataFrame([figures]), tx)
+    return lesson.suggestions.loc[table.index], {"scored": len(table), "labels": figures["labels"]}
+
+
+def _train(run: Run, loader: NameLoader, table: pd.DataFrame, taxonomy_id: int) -> Lesson:
+    with run.database.transaction() as tx:
+        taxonomy = stored(tx, taxonomy_id)
+        said = tx.frame("coding.name_verdicts").set_index("name_key")
+    keys = table["name"].map(name_key)
+    # A decision on a name that arrives tonight has not reached its products yet.
+    waiting = keys.map(said["live_answer"]).where(table["source"] != "person")
+    table = table.astype({"answer": object, "source": object})
+    table.loc[waiting.notna(), "answer"] = waiting.dropna()
+    table.loc[waiting.notna(), "source"] = "person"
+    unseen = said[~said.index.isin(keys) & (said["live_answer"].fillna(UNSURE) != UNSURE)]
+    unseen = pd.DataFrame(
+        {
+            "name": unseen["name"],
+            "answer": unseen["live_answer"],
+            "source": "person",
+            "category_id": -1,
+        }
+    ).set_axis(-1 - np.arange(len(unseen)))
+
+    encode = partial(_encode, run, loader)
+    vectors = loader.load(table).vectors
+    if len(unseen):
+        vectors = np.vstack([vectors, encode([clean(name) or "?" for name in unseen["name"]])])
+    chosen: dict = run.settings.coding.model_dump() | {"seed": run.settings.seed}
+    return suggestions.learn(pd.concat([table, unseen]), vectors, taxonomy, encode, **chosen)
+
+
+def _encode(run: Run, loader: NameLoader, texts: Sequence[str]) -> np.ndarray:
+    """For texts that are no product's name. Each is encoded once per encoder."""
+    known = _PHRASES_BY_ENCODER.setdefault(loader.version, {})
+    if not known.keys() >= set(texts):
+        with run.database.transaction() as tx:
+            kept = blobs.load_arrays(tx, PHRASES_KEY) if blobs.exists(tx, PHRASES_KEY) else {}
+        if kept and kept["encoder"] == loader.version:
+            known.update(
+                zip(kept["texts"].tobytes().decode().split("\n"), kept["vectors"], strict=True)
+            )
+    if missing := sorted(set(texts) - known.keys()):
+        with run.progress("encoding the taxonomy and imported names", len(missing)) as advance:
+            vectors = loader.encoder.encode(missing, advance).astype(np.float16)
+        known.update(zip(missing, vectors, strict=True))
+        arrays = {
+            "encoder": np.array(loader.version),
+            "texts": np.frombuffer("\n".join(known).encode(), np.uint8),
+            "vectors": np.array(list(known.values())),
+        }
+        with run.database.transaction() as tx:
+            tx.lock("encoder")
+            blobs.save_arrays(tx, PHRASES_KEY, arrays)
+    return np.array([known[text] for text in texts], np.float32)

@@ -1,0 +1,1 @@
+"""Files to validated prices: finding, ingest, validation and each shop's health."""

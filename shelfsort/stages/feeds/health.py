@@ -1,0 +1,89 @@
+"""Hold suspect days, report on them, and take a person's word on them."""
+
+import datetime
+import logging
+from dataclasses import astuple
+
+import pandas as pd
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.feeds.identity import fold
+from shelfsort.stages.feeds.problems import problems, span
+from shelfsort.stages.run import Counts, Run, stage
+from shelfsort.store.database import Database, Transaction
+
+log = logging.getLogger(__name__)
+
+
+def judge_pending_feeds(run: Run, tx: Transaction) -> Counts:
+    """A shop's day is judged whole, so a held first part passes once the rest has come."""
+    from shelfsort.feeds.health import Overlap, ShopDay, is_held, judge_days
+
+    def compare(day: ShopDay, earlier: ShopDay) -> Overlap:
+        sides = {"feeds": list(day.feed_ids), "earlier_feeds": list(earlier.feed_ids)}
+        dates = {"day": day.observed_on, "earlier_day": earlier.observed_on}
+        return Overlap(*tx.rows("feeds.compare_days", **sides, **dates)[0])
+
+    days = [
+        ShopDay(shop, day, tuple(feeds), *rest)
+        for shop, day, feeds, *rest in tx.rows("feeds.days_to_judge")
+    ]
+    judged = judge_days(days, compare, run.settings.health) if days else {}
+    results = []
+    for day, findings in judged.items():
+        worst = "held" if is_held(findings) else "warned"
+        details = dict.fromkeys(str(f.detail) for f in findings if f.outcome == worst)
+        tx.run(
+            "feeds.set_verdict",
+            feeds=list(day.feed_ids),
+            verdict="held" if is_held(findings) else "passed",
+            reason="; ".join(details) or None,
+            run_id=run.run_id,
+        )
+        results += [(run.run_id, day.retailer_id, day.observed_on, *astuple(f)) for f in findings]
+    columns = ["run_id", "retailer_id", "observed_on", "expectation", "outcome", "observed"]
+    tx.copy("expectation_result", pd.DataFrame(results, columns=[*columns, "detail"]))
+    return {"shop_days": len(judged), "held": sum(map(is_held, judged.values()))}
+
+
+@stage
+def report_feeds(run: Run) -> Counts:
+    """Say what needs a person: held days, missing shops and unreadable files."""
+    with run.database.transaction() as tx:
+        found = problems(tx)
+        warned = tx.rows("feeds.warned_shops", run_id=run.run_id)
+    for shop, days, reason in warned:
+        log.info("Passed with a warning: %s, %s: %s.", shop, span(days), reason)
+    for kind, texts in found.items():
+        for text in texts:
+            log.warning("%s: %s", kind, text)
+    if found["Held"]:
+        log.warning("To decide on a held day: shelfsort feed release|discard SHOP [DAY]")
+    return {kind.lower(): len(texts) for kind, texts in found.items()}
+
+
+def decide(
+    database: Database, retailer: str, day: datetime.date | None, verdict: str, who: str
+) -> int:
+    """Give a verdict on a shop's held days, or one of them, and return how many there were."""
+    with database.transaction() as tx:
+        tx.lock("validate")
+        # Given a day, a discard also takes back a feed that was published.
+        statuses = ["held", "published"] if day and verdict == "discarded" else ["held"]
+        feeds = tx.rows("feeds.feeds_of_shop", folded=fold(retailer), day=day, statuses=statuses)
+        if any(feed.status == "held" for feed in feeds):
+            feeds = [feed for feed in feeds if feed.status == "held"]
+        if not feeds:
+            raise ShelfsortError(
+                f"{retailer} has no held feed{f' on {day}' if day else ''}; "
+                "`shelfsort status` lists those that are held."
+            )
+        if verdict == "new normal":
+            # The level is set by the first day; the held days after it are judged against that.
+            first = min(feed.observed_on for feed in feeds)
+            feeds = [feed for feed in feeds if feed.observed_on == first]
+            tx.run("feeds.judge_later_days_again", folded=fold(retailer), day=first)
+        tx.run(
+            "feeds.decide_feeds", feeds=[feed.feed_id for feed in feeds], verdict=verdict, who=who
+        )
+    return len({feed.observed_on for feed in feeds})

@@ -1,0 +1,91 @@
+"""Turn raw rows into products and observations, or reject them, then judge each shop's day."""
+
+import datetime
+from collections import Counter
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from shelfsort.feeds.expectations import BAD_DAY, BAD_SHOP, MAX_SHOP_LENGTH, RowChecks
+from shelfsort.feeds.identity import choose_identity, fold, product_keys
+from shelfsort.stages.feeds.health import judge_pending_feeds
+from shelfsort.stages.run import Counts, Run, stage
+from shelfsort.store import blobs
+from shelfsort.store.database import RefusedValueError, Transaction
+
+
+@stage
+def validate(run: Run) -> Counts:
+    """Takes up every file that awaits it, also those that a failed run left behind."""
+    counts = Counter(dict.fromkeys(["rows", "rejected", "duplicate", "without_price"], 0))
+    checks = RowChecks(datetime.date.today())
+    # One transaction a file: the work on each is kept, and its temporary tables are let go.
+    while True:
+        with run.database.transaction() as tx:
+            tx.lock("validate")
+            file_id = tx.value("feeds.next_file_to_validate")
+            if file_id is None:
+                return dict(counts) | judge_pending_feeds(run, tx)
+            try:
+                with tx.savepoint():
+                    counts.update(_validate_file(run, tx, file_id, checks))
+            except RefusedValueError as error:
+                # Left waiting, it would stop every later night at this point.
+                tx.run("feeds.set_file_aside", file_id=file_id, problem=str(error))
+
+
+def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -> Counts:
+    tx.run("feeds.create_staging")
+    failures: Counter[str] = Counter()
+    done = 0
+    with run.progress("checking rows", None) as advance:
+        for rows in blobs.load_tables(tx, f"file/{file_id}/rows"):
+            rows = _identified(run, tx, rows)
+            rows = rows.append_column("position", pa.arange(done, done + len(rows)))
+            results = checks.judge(rows)
+            failures.update(results.failures)
+            accepted = results.reasons.is_null()
+            rejected = rows.append_column("reason", results.reasons).filter(pc.invert(accepted))
+            tx.copy("staged", rows.drop_columns(["retailer", "problem", "raw"]).filter(accepted))
+            tx.copy(
+                "staged_rejected",
+                rejected.select(["retailer_id", "observed_on", "line", "reason", "raw"]),
+            )
+            done += len(rows)
+            advance(len(rows))
+    for name, count in failures.items():
+        tx.run("feeds.record_row_check", run_id=run.run_id, file_id=file_id, name=name, count=count)
+    tx.run("feeds.add_feeds", file_id=file_id, stray_reasons=[BAD_DAY, BAD_SHOP])
+    tx.run("feeds.add_listings")
+    tx.run("store.analyse_grown")
+    tx.run("feeds.add_observations")
+    tx.run("store.analyse_grown")
+    tx.run("store.delete_blob", key=f"file/{file_id}/rows")
+    return tx.rows("feeds.finish_file", file_id=file_id)[0]._asdict()
+
+
+def _identified(run: Run, tx: Transaction, rows: pa.Table) -> pa.Table:
+    """Add each row's `retailer_id` and product `key`."""
+    options = run.settings.read_options({})
+    shops = (
+        pc.utf8_slice_codeunits(rows["retailer"], 0, MAX_SHOP_LENGTH)
+        .combine_chunks()
+        .dictionary_encode()
+    )
+    ids, identities = [], []
+    for position, shop in enumerate(shops.dictionary.to_pylist()):
+        retailer_id, identity = tx.rows("feeds.ensure_retailer", folded=fold(shop), retailer=shop)[
+            0
+        ]
+        chosen = options.settings_for(shop).identity or identity
+        if chosen is None:
+            readable = pc.and_(rows["name"].is_valid(), rows["problem"].is_null())
+            sample = rows.filter(pc.and_(readable, pc.equal(shops.indices, position)))
+            chosen = choose_identity(sample) if len(sample) else None
+        if chosen != identity:
+            tx.run("feeds.set_identity", retailer_id=retailer_id, identity=chosen)
+        ids.append(retailer_id)
+        identities.append(chosen)
+    by_row = pa.array(identities, pa.string()).take(shops.indices).fill_null("name")
+    rows = rows.append_column("retailer_id", pa.array(ids, pa.int32()).take(shops.indices))
+    return rows.append_column("key", product_keys(rows, by_row))

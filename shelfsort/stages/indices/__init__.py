@@ -1,0 +1,1 @@
+"""Prices to indices: monthly prices, freezes, links, weights and exports."""

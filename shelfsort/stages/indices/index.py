@@ -1,0 +1,182 @@
+"""Work out an index on request, and keep the stored one current."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import pandas as pd
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.indices import GROUPINGS, METHODS
+from shelfsort.indices.aggregate import ALL, aggregate, elementary_codes
+from shelfsort.indices.series import Series
+from shelfsort.settings import IndexSettings
+from shelfsort.stages.indices.links import store_suggestions
+from shelfsort.stages.indices.monthly import Reading, Scope, describe, listed
+from shelfsort.stages.indices.weights import read_weights
+from shelfsort.stages.run import Counts, Run, stage
+from shelfsort.store.database import Database, Transaction
+
+STORED_MOVERS = 10
+
+
+@dataclass(frozen=True)
+class Request:
+    method: str = "geks-jevons"
+    by: str = ALL
+    scope: Scope = field(default_factory=Scope)
+    groups: Sequence[str] = ()
+    weights: Path | None = None
+    pack_prices: bool = False
+    movers: int = 0
+    encoding: str | None = None
+    """Of the weights file."""
+
+
+@dataclass(frozen=True)
+class Result:
+    """Both tables begin with period and group: `all`, a category's label or a code."""
+
+    release: int
+    index: pd.DataFrame
+    movers: pd.DataFrame | None
+    titles: dict[str, str]
+    notes: list[str]
+
+
+def compute(database: Database, settings: IndexSettings, request: Request) -> Result:
+    with database.transaction() as tx:
+        taxonomy = tx.frame("indices.index_taxonomy").fillna("").set_index("code")
+        parents = taxonomy["parent_code"].to_dict()
+        weights = (
+            read_weights(request.weights, parents, request.encoding) if request.weights else {}
+        )
+        reading = Reading.of(tx, request.scope)
+        prices, notes = reading.prices(tx), reading.notes(tx)
+        labels = reading.labels(tx, prices)
+        if request.pack_prices:
+            prices = prices.assign(log_price=prices["log_pack_price"], unit="")
+        series = Series.of(prices, settings.fence)
+        groups = _groups(series, request.by)
+        if request.by == "category":
+            groups = groups.astype("category").cat.rename_categories(labels).astype("str")
+        if weights:
+            elementary = elementary_codes(weights, parents)
+            groups = groups.map(elementary)
+            if idle := sorted(set(elementary.values()) - set(groups.dropna().unique())):
+                notes += [f"No prices for the weighted codes {listed(idle)}: the rest stand in."]
+        notes += _left_out(groups, "weighted code" if weights else request.by)
+        index = series.index(groups, request.method, settings.window)
+        if weights:
+            index = aggregate(index, weights, parents)
+        if request.groups:
+            index = index[index["group"].isin(_chosen(request, index, labels))]
+        movers = None
+        if request.movers:
+            movers = series.movers(groups.where(groups.isin(index["group"])), request.movers)
+            movers = movers.join(describe(tx, movers["listing_id"]))
+            movers = movers.sort_values(["group", "period"], kind="stable")
+        notes += _cautions(series, index, request.method, settings)
+    titles = taxonomy["title"].to_dict() if request.by == "code" else {}
+    return Result(reading.release, index, movers, titles, notes)
+
+
+def refresh(database: Database, settings: IndexSettings) -> Counts:
+    """Rebuild pub.price_index, pub.index_mover and pub.link_suggestion, if they are behind."""
+    with database.transaction() as tx:
+        tx.lock("index")
+        release = tx.rows("releases.summary")[0].release_id
+        state = {"release": release, "settings": json.dumps(settings.model_dump(mode="json"))}
+        if not release or tx.value("indices.index_is_current", **state):
+            return {"release": release}
+        tx.run("indices.clear_index", **state)
+        if not any(
+            tx.value("indices.count_prices", release=at, month=month)
+            for month, at, _ in tx.rows("indices.months_as_of", release=release, live=False)
+        ):
+            tx.run("indices.clear_link_suggestions")
+            return {"release": release}
+        reading = Reading.of(tx, Scope(release))
+        prices = reading.prices(tx)
+        values = _store_index(tx, Series.of(prices, settings.fence), reading, settings.window)
+        links = store_suggestions(tx, prices)
+    return {"release": release, "index_values": values, "suggested_links": links}
+
+
+@stage
+def refresh_index(run: Run) -> Counts:
+    return refresh(run.database, run.settings.index)
+
+
+def _store_index(tx: Transaction, series: Series, reading: Reading, window: int) -> int:
+    titles = {row.code: row.title for row in tx.rows("indices.index_taxonomy")}
+    categories = reading.labels(tx, series.prices)
+    labels = {ALL: {ALL: "All products"}, "category": categories, "code": titles}
+    stored = 0
+    for by in GROUPINGS:
+        groups = _groups(series, by)
+        if groups.isna().all():
+            continue
+        for method in METHODS:
+            index = series.index(groups, method, window)
+            label = index["group"].map(labels[by]).fillna(index["group"].astype(str))
+            tx.copy("index_value", _keyed(index, by).assign(method=method, group_label=label))
+            stored += len(index)
+        movers = series.movers(groups, STORED_MOVERS).drop(columns="product_id")
+        tx.copy("index_mover", _keyed(movers, by))
+    return stored
+
+
+def _keyed(table: pd.DataFrame, by: str) -> pd.DataFrame:
+    table = table.assign(grouped_by=by, period=table["period"].dt.date)
+    return table.rename(columns={"group": "group_id"})
+
+
+def _groups(series: Series, by: str) -> pd.Series:
+    if by == ALL:
+        return pd.Series(ALL, series.prices.index)
+    return series.prices["category_id" if by == "category" else "code"]
+
+
+def _left_out(groups: pd.Series, kind: str) -> list[str]:
+    without = int(groups.isna().sum())
+    if without == len(groups):
+        remedy = "use --by all" if kind == "category" else "see `shelfsort review export`"
+        raise ShelfsortError(
+            f"No priced product has a {kind} (frozen months keep those that they had); {remedy}."
+        )
+    return [f"Left out, with no {kind}: {without:,} of {len(groups):,} monthly prices."] * bool(
+        without
+    )
+
+
+def _chosen(request: Request, index: pd.DataFrame, labels: dict[int, str]) -> list[str]:
+    known = {group.casefold(): group for group in index["group"].unique()}
+    known |= {str(key): label for key, label in labels.items() if label.casefold() in known}
+    for group in request.groups:
+        if group.strip().casefold() not in known:
+            raise ShelfsortError(
+                f"'{group}' is not a group of the index by {request.by}; leave out --group to "
+                "see them all."
+            )
+    return [known[group.strip().casefold()] for group in request.groups]
+
+
+def _cautions(
+    series: Series, index: pd.DataFrame, method: str, settings: IndexSettings
+) -> list[str]:
+    notes = [
+        f"Fence: a price that moves by a factor above {settings.fence:g} is not compared; "
+        f"{series.jumped.sum():,} did."
+    ]
+    if method in ("geks-jevons", "tpd") and len(series.months) < settings.window:
+        notes += [f"Each new month revises the others until there are {settings.window}."]
+    sizes = series.prices.groupby(["product_id", "series"])["quantity"]
+    if resized := (sizes.min() < sizes.max()).sum():
+        notes += [f"Products whose pack changed size: {resized:,}; pub.size_change lists them."]
+    if gaps := index["index"].isna().sum():
+        notes += [f"No value in {gaps:,} of {len(index):,} rows: no matched product leads there."]
+    if len(currencies := sorted(series.prices["currency"].fillna("not stated").unique())) > 1:
+        notes += [f"Currencies: {listed(currencies)}. Prices are compared only within each."]
+    return notes

@@ -1,0 +1,1 @@
+"""Releases, people's decisions, and taking either back."""

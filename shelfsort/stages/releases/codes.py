@@ -1,0 +1,73 @@
+"""Derive each listing's code from the decisions that stand. Callers hold the "publish" lock."""
+
+import hashlib
+import uuid
+from collections.abc import Sequence
+
+from shelfsort.store.database import Row, Transaction, id_array
+
+# A query for each kind of decision: a single one for all kinds is slow to plan.
+_LISTINGS_BY_KIND = {
+    "code product": "releases.listings_of_product",
+    "code name": "releases.listings_of_names",
+    "code names": "releases.listings_of_names",
+    "code category": "releases.listings_of_category",
+    "code rule": "releases.listings_of_rule",
+}
+
+
+def name_key(name: str) -> str:
+    """The key of a verdict on a name. Names that differ only in case or spacing share it."""
+    from shelfsort.feeds.identity import fold
+
+    return str(uuid.UUID(hashlib.md5(fold(name).encode(), usedforsecurity=False).hexdigest()))
+
+
+def revise_codes(tx: Transaction, release: int, about: Row | None) -> None:
+    """Work out the code of each listing that this release may have changed.
+
+    `about` is the decision that the release made or took back, if any.
+    """
+    listings = _key_new_listings(tx)
+    tx.run("releases.extend_category_verdicts", release=release)
+    if about and about.kind == "taxonomy":
+        tx.run("releases.forget_suggestions")
+        listings += _ids(tx.rows("releases.all_listings"))
+    undone = about.release_id if about else release
+    listings += _ids(tx.rows("releases.listings_of_release", release=release, undone=undone))
+    derive(tx, release, listings)
+
+
+def listings_of(tx: Transaction, decision: Row) -> list[int]:
+    return _ids(tx.rows(_LISTINGS_BY_KIND[decision.kind], decision_id=decision.decision_id))
+
+
+def derive(tx: Transaction, release: int, listings: Sequence[int]) -> None:
+    if listings:
+        tx.run("releases.derive_codes", release=release, listings=id_array(listings))
+
+
+def _key_new_listings(tx: Transaction) -> list[int]:
+    """Store the forms of each new listing that verdicts and rules match on, and return its id."""
+    rows = tx.rows("releases.unkeyed_listings")
+    if not rows:
+        return []
+    import pyarrow as pa
+
+    from shelfsort.coding.rules import spell, spell_department
+
+    ids, names, departments = map(list, zip(*rows, strict=True))
+    spelt = {department: spell_department(department) for department in set(departments)}
+    keys = {
+        "listing_id": ids,
+        "name_key": list(map(name_key, names)),
+        "words": list(map(spell, names)),
+        "department": [spelt[department] for department in departments],
+    }
+    tx.copy("listing_key", pa.table(keys))
+    tx.run("store.analyse_grown")
+    return ids
+
+
+def _ids(rows: Sequence[Row]) -> list[int]:
+    return [row[0] for row in rows]

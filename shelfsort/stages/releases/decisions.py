@@ -1,0 +1,74 @@
+"""People's decisions. They are only ever added: an undo is one more."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.stages.releases.release import finish_release, new_release
+from shelfsort.stages.releases.rollback import revert
+from shelfsort.store.database import Database, Row, Transaction
+
+
+@dataclass(frozen=True)
+class Decision:
+    decision_id: int
+    release: int
+    summary: str
+
+
+@contextmanager
+def deciding(database: Database) -> Iterator[Transaction]:
+    """A decision is published at once, so it takes its turn with the runs."""
+    with database.transaction() as tx:
+        tx.lock("publish")
+        yield tx
+
+
+def record(
+    tx: Transaction, kind: str, summary: str, who: str, undoes: int | None = None, **detail: Any
+) -> Decision:
+    """Log a decision and open its release. The caller applies it, then calls `finish_release`."""
+    release = new_release(tx, f"{summary} ({who})")
+    values = {"kind": kind, "summary": summary, "who": who, "detail": json.dumps(detail)}
+    return Decision(
+        tx.value("releases.add_decision", release=release, undoes=undoes, **values),
+        release,
+        summary,
+    )
+
+
+def undo(database: Database, decision_id: int | None, who: str) -> Decision:
+    """By default, this person's latest decision that still stands."""
+    with deciding(database) as tx:
+        found = tx.rows("releases.standing_decision", decision_id=decision_id, who=who)
+        if not found:
+            which = (
+                f"Decision {decision_id} does not stand"
+                if decision_id
+                else f"{who} has no decision"
+            )
+            raise ShelfsortError(f"{which}, so there is nothing to undo; see pub.decision.")
+        undone = found[0]
+        if undone.kind == "freeze" and decision_id is None:
+            raise ShelfsortError(
+                f"Your latest decision ({undone.decision_id}) froze a month, which only its number "
+                "takes back; give `undo` a number from pub.decision."
+            )
+        decision = record(tx, "undo", f"undid: {undone.summary}", who, undoes=undone.decision_id)
+        if undone.kind in ("rename", "merge", "split", "move", "recode"):
+            _revert_categories(tx, undone, decision.release)
+        elif undone.kind == "taxonomy":
+            at = {"loaded": undone.release_id, "release": decision.release}
+            tx.run("releases.restore_model_answers", **at)
+        # What the other kinds did follows from the decisions that stand.
+        finish_release(tx, decision.release)
+    return decision
+
+
+def _revert_categories(tx: Transaction, undone: Row, release: int) -> None:
+    if later := tx.value("releases.later_decision_on_same_categories", release=undone.release_id):
+        raise ShelfsortError(f"Decision {later} builds on this one; undo that first.")
+    revert(tx, undone.release_id, release)

@@ -1,0 +1,37 @@
+"""From the settings to a database that is ready for use."""
+
+from datetime import timedelta
+
+from sqlalchemy import URL, make_url
+from sqlalchemy.exc import ArgumentError
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.settings import Settings
+from shelfsort.store.database import Database
+from shelfsort.store.embedded import EmbeddedServer
+from shelfsort.store.schema import migrate
+
+
+def connect(settings: Settings, timeout: timedelta | None = None, pooled: bool = False) -> Database:
+    """The configured database, started if it is the embedded one, with its schema up to date."""
+    if settings.database_url is None:
+        url = EmbeddedServer(settings.home).start()
+    else:
+        url = _parse(settings.database_url.get_secret_value())
+    database = Database(url, timeout, pooled)
+    migrate(database)
+    return database
+
+
+def _parse(url: str) -> URL:
+    try:
+        parsed = make_url(url)
+    except (ArgumentError, ValueError):
+        parsed = None
+    if parsed is None or not parsed.drivername.startswith("postgres"):
+        raise ShelfsortError(
+            "The database URL is not a PostgreSQL one; write it as "
+            "postgresql://user:password@host:5432/database."
+        )
+    # A bare postgresql:// would select psycopg 3, which has another COPY interface.
+    return parsed.set(drivername="postgresql+psycopg2")

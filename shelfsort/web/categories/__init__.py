@@ -1,0 +1,1 @@
+"""The pages on categories, products and the methods."""

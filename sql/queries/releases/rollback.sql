@@ -1,0 +1,86 @@
+-- name: decision_of_release
+SELECT decision_id, undoes FROM decision WHERE release_id = :release;
+
+-- name: revert_model_answers
+-- What the release replaced comes back, unless a later recode has dealt with the name.
+CREATE TEMP TABLE reverted_name ON COMMIT DROP AS
+SELECT name_id FROM model_answer WHERE :reverted IN (from_release, to_release)
+EXCEPT
+SELECT name_id FROM model_answer WHERE to_release > :reverted;
+UPDATE model_answer SET to_release = :release
+WHERE to_release IS NULL AND name_id IN (SELECT name_id FROM reverted_name);
+INSERT INTO model_answer (name_id, taxonomy_id, answer, from_release)
+SELECT name_id, taxonomy_id, answer, :release FROM model_answer JOIN reverted_name USING (name_id)
+WHERE to_release = :reverted;
+SELECT count(*) FROM reverted_name;
+
+-- name: find_release
+SELECT release_id, reason FROM release
+WHERE release_id = coalesce(CAST(:release AS bigint), (SELECT max(release_id) FROM release));
+
+-- name: revert_feed_verdicts
+UPDATE feed SET verdict = 'released', decided_by = :who, decided_at = now()
+WHERE verdict IN ('discarded', 'replayed', 'held')
+    AND feed_id IN (SELECT feed_id FROM feed_validity WHERE to_release = :reverted);
+UPDATE feed SET
+    verdict = 'held', reason = 'release ' || :reverted || ' was rolled back',
+    decided_by = :who, decided_at = now()
+WHERE feed_id IN (
+    SELECT feed_id FROM feed_validity WHERE from_release = :reverted AND to_release IS NULL
+);
+
+-- name: propose_reverted_assignments
+-- What the release replaced comes back, where nothing later has moved the name.
+INSERT INTO proposed_assignment
+SELECT
+    was.name_id, was.category_id, was.source, was.confidence, was.is_outlier,
+    was.mac_cluster, was.a2snmf_cluster, was.follows
+FROM assignment was
+JOIN assignment live ON live.name_id = was.name_id AND live.to_release IS NULL
+JOIN assignment written ON written.name_id = was.name_id AND written.from_release = :reverted
+WHERE was.to_release = :reverted
+    AND (live.category_id, live.source) = (written.category_id, written.source);
+
+-- Names that have since inherited from one of those go back with it.
+WITH RECURSIVE heir AS (
+    SELECT name_id, category_id FROM proposed_assignment
+    UNION
+    SELECT a.name_id, heir.category_id
+    FROM assignment a JOIN heir ON a.follows = heir.name_id
+    WHERE a.to_release IS NULL AND a.name_id NOT IN (SELECT name_id FROM proposed_assignment)
+)
+INSERT INTO proposed_assignment
+SELECT
+    name_id, heir.category_id, source, confidence, is_outlier, mac_cluster, a2snmf_cluster, follows
+FROM heir JOIN assignment USING (name_id)
+WHERE to_release IS NULL AND heir.category_id IS NOT NULL
+    AND name_id NOT IN (SELECT name_id FROM proposed_assignment);
+
+-- Names that have since joined a category it made go where most of that category goes back to.
+INSERT INTO proposed_assignment
+SELECT
+    a.name_id, back.category_id, a.source, a.confidence, a.is_outlier,
+    a.mac_cluster, a.a2snmf_cluster, a.follows
+FROM assignment a
+JOIN (
+    SELECT live.category_id AS made, mode() WITHIN GROUP (ORDER BY p.category_id) AS category_id
+    FROM proposed_assignment p
+    JOIN assignment live ON live.name_id = p.name_id AND live.to_release IS NULL
+    JOIN category_version c ON c.category_id = live.category_id AND c.from_release = :reverted
+    WHERE NOT EXISTS (
+        SELECT FROM category_version WHERE category_id = c.category_id AND to_release = :reverted
+    )
+    GROUP BY live.category_id
+) back ON back.made = a.category_id
+WHERE a.to_release IS NULL AND a.source <> 'person'
+    AND NOT EXISTS (SELECT FROM proposed_assignment WHERE name_id = a.name_id);
+
+-- name: reverted_categories
+-- A label comes back unless a later release has changed it.
+SELECT json_agg(v) FROM (
+    SELECT was.* FROM category_version was
+    JOIN category_version live ON live.category_id = was.category_id AND live.to_release IS NULL
+    JOIN category_version written
+        ON written.category_id = was.category_id AND written.from_release = :reverted
+    WHERE was.to_release = :reverted AND (live.label, live.is_named) = (written.label, written.is_named)
+) v;
