@@ -29,10 +29,11 @@ SESSION = "-c search_path=shelfsort -c work_mem=128MB -c temp_buffers=256MB -c j
 def queries() -> dict[str, TextClause]:
     """By `feature.name`: the feature is the folder, and the name stands above the query."""
     found: dict[str, TextClause] = {}
-    for path in (SQL / "queries").glob("*/*.sql"):
+    for path in (SQL / "queries").rglob("*.sql"):
+        prefix = "" if path.name == "migrations.sql" else f"{path.parent.name}."
         _, *parts = re.split(r"^-- name: (\w+)\n", path.read_text("utf-8"), flags=re.MULTILINE)
         for name, body in zip(parts[::2], parts[1::2], strict=True):
-            found[f"{path.parent.name}.{name}"] = text(body)
+            found[prefix + name] = text(body)
     return found
 
 

@@ -54,7 +54,7 @@ def load_taxonomy(
         summary = f"loaded the taxonomy {path.name}, of {len(new.taxa):,} codes"
         decision = record(tx, "taxonomy", summary, who)
         tx.run(
-            "coding.add_taxonomy",
+            "add_taxonomy",
             name=path.name,
             decision_id=decision.decision_id,
             taxa=new.as_json(),
