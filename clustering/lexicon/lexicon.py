@@ -1,0 +1,147 @@
+"""All the languages together: which of them a catalogue is in, and what its names are."""
+
+import hashlib
+import heapq
+import math
+import zlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache, cached_property, lru_cache
+from pathlib import Path
+
+import numpy as np
+import regex
+
+from clustering.lexicon import files
+from clustering.lexicon.files import ENGLISH, Terms
+from clustering.lexicon.kinds import DEPARTMENT, ancestors, kinds, numbers
+from clustering.lexicon.reading import Reading, read
+from clustering.lexicon.spelling import fold, is_unspaced, pieces_of_name
+from clustering.lexicon.vocabulary import BORROWED, Vocabulary
+
+SAMPLE = 2_000
+# Above this sureness, a reading is right far more often than not.
+SURE = 0.6
+SMALLEST_SHARE = 0.015
+# The log odds for a language, from each letter of a name that is in one of its words.
+_EVIDENCE = 0.5
+_WORD = regex.compile(r"[\p{L}\p{M}]+")
+# A department with this share of a catalogue is fully expected there.
+_USUAL_SHARE = 0.02
+
+
+@dataclass(frozen=True)
+class Context:
+    """What a catalogue as a whole says about how to read one of its names."""
+
+    languages: Mapping[str, float]
+    """Each with its share of the names, the commonest first."""
+    departments: Mapping[str, float] = field(default_factory=dict)
+    """The odds of each rare department: among computer parts, a "cache" is no "cachepot"."""
+    known_share: float = 1
+    """The share of the names whose kind is fairly sure."""
+
+
+class Lexicon:
+    def __init__(self, added: Sequence[Path] = ()) -> None:
+        """A mistake in an added file raises a ValueError that names its line."""
+        self._sources = files.sources(added)
+        self.terms = cache(self._terms)
+        self.vocabulary = cache(self._vocabulary)
+
+    @cached_property
+    def version(self) -> str:
+        """It changes with the terms, and with the code that reads them."""
+        own = sorted(p for p in Path(__file__).parent.iterdir() if p.suffix in (".py", ".csv"))
+        paths = [*own, *(path for paths in self._sources.values() for path in paths)]
+        return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
+
+    def context(self, names: Sequence[str]) -> Context:
+        """From a sample, chosen by hash so that the order of the names does not matter."""
+        sample = heapq.nsmallest(SAMPLE, set(names), lambda x: zlib.crc32(x.encode(errors="replace")))
+        languages = self._languages(sample)
+        sure = [each.kind for each in self.read(sample, Context(languages)) if each.sureness > SURE]
+        counts = np.bincount(ancestors(np.array(sure, int), DEPARTMENT), minlength=len(kinds()))
+        # With few names, no department is known to be rare.
+        shares = (counts + 200 * _USUAL_SHARE) / (len(sure) + 200)
+        odds = {
+            kind.name: round(float(share / _USUAL_SHARE) ** 0.4, 2)
+            for kind, share in zip(kinds(), shares, strict=True)
+            if len(kind.lineage) == 1 and share < _USUAL_SHARE
+        }
+        return Context(languages, odds, len(sure) / max(len(sample), 1))
+
+    def _languages(self, names: Sequence[str]) -> dict[str, float]:
+        """The shares of a mixture, fitted by expectation and maximisation."""
+        sample = list(map(pieces_of_name, names))
+        words = {piece for pieces in sample for piece in pieces}
+        known = {word: self._letters_known(word) for word in words}
+        none = np.zeros(len(self._sources))
+        letters = np.array([sum((known[p] for p in pieces), none) for pieces in sample] or [none])
+        odds = np.exp(_EVIDENCE * (letters - letters.max(axis=1, keepdims=True)))
+        # Without any evidence, English is the best guess.
+        shares = np.array([3.0 if code == ENGLISH else 1.0 for code in self._sources])
+        for _ in range(15):
+            belief = odds * shares + 1e-12
+            shares = (belief / belief.sum(axis=1, keepdims=True)).mean(axis=0)
+        ranked = sorted(zip(self._sources, shares.tolist(), strict=True), key=lambda p: -p[1])
+        return {code: round(share, 3) for code, share in ranked if share >= SMALLEST_SHARE}
+
+    def read(self, names: Sequence[str], context: Context) -> list[Reading]:
+        """Each name is read in whichever of the languages knows most of its words."""
+        languages = context.languages
+        odds = {numbers()[name]: each for name, each in context.departments.items()}
+        vocabularies = [self.vocabulary(code) for code in languages]
+        priors = [math.log(share) / _EVIDENCE for share in languages.values()]
+
+        @lru_cache(maxsize=200_000)
+        def coverage(piece: str) -> tuple[float, ...]:
+            return tuple(vocabulary.coverage(piece) for vocabulary in vocabularies)
+
+        def read_one(name: str) -> Reading:
+            pieces = pieces_of_name(name)
+            if len(vocabularies) == 1:
+                return read(pieces, vocabularies[0], odds)
+            scores = list(map(sum, zip(priors, *map(coverage, pieces), strict=True)))
+            return read(pieces, vocabularies[scores.index(max(scores))], odds)
+
+        return list(map(read_one, names))
+
+    def title(self, kind: int, language: str) -> str:
+        name = kinds()[kind].name
+        title = self.terms(language).title(name) or name
+        return title[0].upper() + title[1:]
+
+    def _terms(self, code: str) -> Terms:
+        return files.read(self._sources.get(code, []))
+
+    def _vocabulary(self, code: str) -> Vocabulary:
+        return Vocabulary(self.terms(code), None if code == ENGLISH else self.terms(ENGLISH))
+
+    @cached_property
+    def _words(self) -> dict[str, set[str]]:
+        """Every word of each language's terms. This is much quicker than indexing them all."""
+        found = {}
+        for code, paths in self._sources.items():
+            text = "\n".join(map(files.text_of, paths))
+            terms = regex.sub(r"(?m)^[^=\n]*|@[^,\n]*", "", text)
+            found[code] = set(_WORD.findall(fold(terms)))
+        return found
+
+    def _letters_known(self, piece: str) -> np.ndarray:
+        if is_unspaced(piece):
+            pairs = [piece[at : at + size] for size in (2, 3, 4) for at in range(len(piece) - size + 1)]
+            return np.array([4 * sum(p in words for p in pairs) for words in self._words.values()])
+        otherwise = BORROWED * (piece in self._words[ENGLISH])
+        return len(piece) * np.array([piece in words or otherwise for words in self._words.values()])
+
+
+@lru_cache(maxsize=2)
+def _opened(added: tuple[Path, ...], stamps: tuple[int, ...]) -> Lexicon:
+    return Lexicon(added)
+
+
+def open_lexicon(added: Sequence[str | Path] = ()) -> Lexicon:
+    """The built-in lexicon with these files added. It is kept until one of them changes."""
+    paths = tuple(Path(path).expanduser() for path in added)
+    return _opened(paths, tuple(path.stat().st_mtime_ns if path.exists() else 0 for path in paths))

@@ -1,0 +1,59 @@
+"""One spelling for names and terms, so that case, accents and script variants do not matter."""
+
+import unicodedata
+from functools import cache
+from typing import Any
+
+import regex
+
+from clustering.text import UNSPACED, repair
+
+BREAK = ","
+
+_MARKS = regex.compile(r"[\u0300-\u036f\u064b-\u065f\u0670\u0640]+")
+# Letters that have no accent to drop, and hiragana as katakana.
+_LETTERS = str.maketrans(
+    dict(zip("łıøđðةى’`´", [*"liodd", "ه", "ي", *"'''"], strict=True))
+    | {"æ": "ae", "œ": "oe"}
+    | {chr(code): chr(code + 0x60) for code in range(0x3041, 0x3097)}
+)
+_HAN = regex.compile(r"\p{Han}")
+# "RTX4060" and "500g" are a word and a number, but "LTB4B019" holds no word.
+_MODEL_NUMBER = r"[a-z]+\d+[a-z][a-z\d]*"
+_PIECE = regex.compile(
+    rf"(?V1)({_MODEL_NUMBER}|[{UNSPACED}]+|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+|\d+(?:[.,]\d+)?(?: ?%)?|&)"
+    r"|[,;:|()\[\]{}+、【】《》〈〉]|(?<!\bw)/| [-–—] "
+)
+is_unspaced = regex.compile(rf"[{UNSPACED}]").match
+
+
+@cache
+def _simplifier() -> Any:
+    from opencc import OpenCC
+
+    return OpenCC("t2s")
+
+
+def fold(text: str) -> str:
+    """For text that needs no repair. Lines stay lines, so a whole file can be folded at once."""
+    text = text.casefold()
+    if not text.isascii():
+        text = _MARKS.sub("", unicodedata.normalize("NFKD", text))
+        text = unicodedata.normalize("NFC", text).translate(_LETTERS)
+        if _HAN.search(text):
+            text = _simplifier().convert(text)
+    return text.replace("'s", "s")
+
+
+def pieces(folded: str) -> list[str]:
+    """Words, numbers, runs of an unspaced script, and BREAK between clauses."""
+    if folded.isalpha() and folded.isascii():
+        return [folded]
+    return [
+        piece.replace(",", ".").replace(" ", "") if piece else BREAK
+        for piece in _PIECE.findall(folded)
+    ]
+
+
+def pieces_of_name(name: str) -> list[str]:
+    return pieces(fold(repair(name)))
