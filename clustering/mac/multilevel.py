@@ -4,7 +4,7 @@ import numba
 import numpy as np
 from scipy import sparse
 
-from clustering.mac.search import Arrays, arrays
+from clustering.moves import Moves, move_nodes
 
 _SWEEPS = 20
 _MERGED_SHARE = 0.25
@@ -28,9 +28,12 @@ def coarsen(graph: sparse.csr_array, size: int) -> tuple[np.ndarray, sparse.csr_
 
 def refine(graph: sparse.csr_array, labels: np.ndarray, resolution: float) -> np.ndarray:
     """Move single nodes while that raises the modularity. No cluster is emptied."""
-    labels, degree = labels.astype(np.int64), graph.sum(axis=1)
-    volume, sizes = np.bincount(labels, degree), np.bincount(labels)
-    _move(arrays(graph), degree, labels, volume, sizes, resolution / degree.sum())
+    degree = graph.sum(axis=1)
+    for _ in range(_SWEEPS):
+        before = labels
+        labels = move_nodes(graph, degree, resolution / degree.sum(), before, Moves.KEEP)
+        if np.array_equal(labels, before):
+            break
     return labels
 
 
@@ -47,40 +50,3 @@ def _match(left: np.ndarray, right: np.ndarray, n: int, mergers: int) -> np.ndar
                 leader[b], taken[a], taken[b] = leader[a], True, True
                 mergers -= 1
     return leader
-
-
-@numba.njit(cache=True, nogil=True)
-def _move(
-    graph: Arrays,
-    degree: np.ndarray,
-    labels: np.ndarray,
-    volume: np.ndarray,
-    sizes: np.ndarray,
-    penalty: float,
-) -> None:
-    starts, others, weights = graph
-    links = np.zeros(len(sizes))
-    for _ in range(_SWEEPS):
-        moved = False
-        for node in range(len(labels)):
-            home, own = labels[node], degree[node]
-            if sizes[home] == 1:
-                continue
-            for at in range(starts[node], starts[node + 1]):
-                if others[at] != node:
-                    links[labels[others[at]]] += weights[at]
-            best, most = home, links[home] - penalty * own * (volume[home] - own) + 1e-9 * own
-            for at in range(starts[node], starts[node + 1]):
-                cluster = labels[others[at]]
-                gain = links[cluster] - penalty * own * volume[cluster]
-                if links[cluster] > 0 and gain > most:
-                    best, most = cluster, gain
-                links[cluster] = 0
-            if best != home:
-                labels[node], moved = best, True
-                volume[home] -= own
-                volume[best] += own
-                sizes[home] -= 1
-                sizes[best] += 1
-        if not moved:
-            break
