@@ -2,6 +2,8 @@
 
 One against the rest with the squared hinge loss, by dual coordinate descent (Hsieh et al. 2008).
 It solves scikit-learn's LinearSVC problem, but reads each row once an epoch and not once a class.
+For about the same accuracy, LinearSVC takes ten times as long and SGDClassifier four to six times
+(`benchmarks/libraries.py`).
 """
 
 from dataclasses import dataclass

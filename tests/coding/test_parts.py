@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
+from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
 from clustering.encoders import OFFLINE, open_encoder
@@ -21,15 +22,22 @@ def tree(codes):
     return Taxonomy.of(Taxon(code, "title") for code in codes.split())
 
 
-def test_the_svm_solves_the_same_problem_as_liblinear(monkeypatch):
-    monkeypatch.setattr(svm, "EPOCHS", 300)
+def test_the_svm_scores_names_as_liblinear_does():
     random = np.random.default_rng(0)
-    rows = random.normal(0, 0.3, (80, 12)).astype(np.float32)
-    labels, costs = random.integers(0, 4, 80), random.uniform(0.1, 2, 80)
-    features = svm.Features(sparse.csr_array(rows[:, :7]), rows[:, 7:].copy())
-    peer = LinearSVC(fit_intercept=False, tol=1e-8).fit(rows, labels, sample_weight=costs)
-    weights = svm.fit(features, np.arange(80), labels, costs, 4)
-    np.testing.assert_allclose(weights.T, peer.coef_, atol=1e-3)
+    labels, costs = random.integers(0, 8, 600), random.choice([0.1, 0.3, 1.5], 400)
+    # As in real names: a few words of the class among many others, and a noisy vector.
+    words = np.hstack(
+        [10 * labels[:, None] + random.integers(0, 14, (600, 2)), random.integers(0, 900, (600, 6))]
+    )
+    letters = normalize(np.eye(900, dtype=np.float32)[words].sum(axis=1))
+    vectors = 0.6 * normalize(np.eye(32)[labels] + random.normal(0, 0.5, (600, 32)))
+    features = svm.Features(sparse.csr_array(letters), vectors.astype(np.float32))
+    rows = np.hstack([letters, vectors])
+    peer = LinearSVC(fit_intercept=False).fit(rows[:400], labels[:400], sample_weight=costs)
+    ours = features.scores(svm.fit(features, np.arange(400), labels[:400], costs, 8))[400:]
+    theirs = peer.decision_function(rows[400:])
+    assert abs(ours - theirs).mean() < 0.015
+    assert (ours.argmax(axis=1) == theirs.argmax(axis=1)).mean() >= 0.98
 
 
 @pytest.mark.parametrize(("held_out", "skew"), [(3_000, 1), (400, 3)])
