@@ -1,4 +1,8 @@
-"""CSV and TSV. The csv module splits the cells; this finds the table and contains broken rows."""
+"""CSV and TSV. Libraries split the cells; this finds the table and contains broken rows.
+
+Arrow splits tidy blocks, and the slower csv module the rest. Arrow alone would lose good rows after
+a stray quote, and it counts rows, not lines (`benchmarks/libraries.py`).
+"""
 
 import csv
 import io
@@ -123,16 +127,18 @@ def _rows(
     again: deque[str] = deque()  # lines that a stray quote swallowed
     held: list[str] = []  # the lines of the row being read
     recent: deque[list[str]] = deque(maxlen=200)
-    line, reread = first_line, 0
+    line, reread, at_end = first_line, 0, False
 
     def lines() -> Iterator[str]:
-        size = 0
+        nonlocal at_end
+        size, at_end = 0, False
         while text := again.popleft() if again else next(source, ""):
             size = size + len(text) if held else len(text)
             if size >= limits.ROW_CHARACTERS:
                 raise limits.too_long(line)
             held.append(text)
             yield text
+        at_end = True
 
     while True:
         try:
@@ -147,13 +153,13 @@ def _rows(
                 line += len(held)
                 held.clear()
             return
-        except csv.Error as error:
+        except csv.Error:
             text, *swallowed = held
             rows_follow = sum(x.count(separator) >= width - 1 for x in swallowed)
             is_stray = rows_follow >= 0.9 * len(swallowed) and text[-1] in "\r\n"
-            if "field limit" in str(error) and not (swallowed and is_stray):
+            if not (swallowed and is_stray) and _has_long_cell(held, separator):
                 raise limits.too_long(line) from None
-            if "end of data" in str(error) and not is_stray:
+            if at_end and not is_stray:
                 raise _cut_short(line) from None
         if (reread := reread + len(swallowed)) > REREAD_LINES + 3 * line:
             raise FileFault(f"leaves quotes open all through, as on line {line}: mend its quoting")
@@ -164,6 +170,16 @@ def _rows(
         line += 1
         again.extendleft(reversed(swallowed))
         held.clear()
+
+
+def _has_long_cell(lines: list[str], separator: str) -> bool:
+    """Without `strict`, the csv module objects to nothing but a cell's length."""
+    try:
+        if sum(map(len, lines)) > limits.CELL_CHARACTERS:
+            next(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error:
+        return True
+    return False
 
 
 def _fitted(cells: list[str], text: str, width: int, widest: int) -> list[str]:

@@ -1,4 +1,8 @@
-"""JSON Lines, JSON arrays, and one object that wraps an array of rows."""
+"""JSON Lines, JSON arrays, and one object that wraps an array of rows.
+
+The json module decodes each row. ijson would stream them too, but it gives no line numbers, and
+refuses a whole file for a NaN, a tab in a name or a last comma (`benchmarks/libraries.py`).
+"""
 
 import json
 import re
@@ -29,6 +33,8 @@ _ASIDE = re.compile(r"(?:#|//|```)[^\r\n]*|(?>/\*(?s:.*?)\*/)")  # a comment or 
 _BLANK = re.compile(rf"(?:\s+|{_ASIDE.pattern})*+")
 _START = re.compile(rf'\{{{_BLANK.pattern}(?:["}}]|$)|\[{_BLANK.pattern}(?:[\[\]{{"]|$)')
 _BETWEEN_ITEMS = re.compile(rf"([\s,\[\]]+)|{_ASIDE.pattern}")
+# What follows an error when the text only ran out: an open string, or part of a word or number.
+_UNFINISHED = re.compile(r'(?s)(?:"(?:[^"\\]|\\.)*+\\?|.{,8})\Z')
 _TOO_DEEP = f"nests deeper than the limit of {limits.JSON_DEPTH} levels: flatten it"
 
 
@@ -153,7 +159,7 @@ def _array_items(stream: TextIO) -> Items:
         try:
             item, end = _DECODER.raw_decode(text, at)
         except ValueError as error:
-            is_unfinished = "Unterminated" in str(error) or getattr(error, "pos", 0) > len(text) - 9
+            is_unfinished = _UNFINISHED.match(text, getattr(error, "pos", at))
             if is_unfinished and len(text) - at >= limits.ROW_CHARACTERS:
                 raise limits.too_long(line) from None
             raise _invalid(error, line, at) from None

@@ -6,7 +6,9 @@ import json
 import zipfile
 from decimal import Decimal
 
+import ijson
 import pyarrow as pa
+import pyarrow.csv as arrow_csv
 import pyarrow.parquet as pq
 import pytest
 import xlsxwriter
@@ -134,6 +136,37 @@ def test_any_cell_survives_into_the_raw_row(read, cells, separator, quoting):
     rows = [["name", "note", "price"], *([f"x{cell}", cell.lstrip(" "), "1"] for cell in cells)]
     raw = read(as_csv(rows, delimiter=separator, quoting=quoting), "raw")
     assert [list(json.loads(text).values()) for text in raw] == rows[1:]
+
+
+def test_an_untidy_csv_is_split_as_arrow_splits_it(write):
+    names = ["two\nlines", 'Pizza 12"', "a, b", '"', "é\r\n\r\n"]
+    path = write(as_csv([["name", "price"], *([name, "€1"] for name in names)]))
+    peer = arrow_csv.read_csv(path, parse_options=arrow_csv.ParseOptions(newlines_in_values=True))
+    assert read_rows(path, ReadOptions())[0].to_pylist() == peer.to_pylist()
+
+
+def test_a_long_json_array_is_streamed_as_ijson_streams_it(write):
+    # Long enough for rows to lie across the ends of the blocks that are read.
+    rows = [{"name": f'{n} é"}}],\\' * 300, "note": "// [\n"} for n in range(2_000)]
+    path = write(json.dumps(rows, indent=1))
+    assert path.stat().st_size > 2 * limits.ROW_CHARACTERS
+    peer = list(ijson.items(path.read_bytes(), "item"))
+    assert read_rows(path, ReadOptions())[0].to_pylist() == peer
+
+
+@pytest.mark.parametrize(
+    "row", ['{"name": "a", "price": NaN}', '{"name": "a\tb"}', '{"name": "a"},']
+)
+def test_json_that_ijson_refuses_is_read(read, row):
+    with pytest.raises(ijson.JSONError):
+        list(ijson.items(f"[{row}]".encode(), "item"))
+    assert read(f"[{row}]", "line", "problem") == [(1, None)]
+
+
+def test_a_stray_quote_costs_one_row_however_many_follow(read):
+    rows = read('name,price\n"Milk,1\n' + f"{'tea' * 30},2\n" * 20_000, "line", "problem")
+    assert len(rows) == 20_001
+    assert [line for line, problem in rows if problem] == [2]
 
 
 def test_text_stays_as_written(read):
