@@ -28,7 +28,7 @@ from clustering.auto.steps import run_steps
 from shelfsort.coding import svm
 from shelfsort.coding.features import Space, Texts
 from shelfsort.feeds.columns import header_score
-from shelfsort.feeds.formats import open_table
+from shelfsort.feeds.formats.opening import open_table
 
 SETS = ("mercadona", "ecoicop_en")
 
@@ -146,7 +146,7 @@ def feeds() -> None:
                     return 0
 
         path.write_text("".join(lines))
-        slow = patch("shelfsort.feeds.csv_format._split_plain", lambda *_: None)(ours)
+        slow = patch("shelfsort.feeds.formats.csv_format._split_plain", lambda *_: None)(ours)
         _compare("A tidy CSV", "rows", {"ours": ours, "the csv module alone": slow})
         path.write_text("".join('"' * (n % 2_000 == 1_000) + x for n, x in enumerate(lines)))
         _compare("A CSV with 100 stray quotes", "rows", {"ours": ours, "Arrow alone": arrow})
