@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 from clustering.auto.communities import communities, contract, membership, renumber
 from clustering.lexicon.kinds import DEPARTMENT, KIND, SHELF, UNKNOWN, ancestors
 
-P = dict(rounds=3, own=1.0, power=2, adopt=0.25, res=5, sib=0.3, tiny=3000, ures=1, vague=0.3, dep=0.0)
+P = dict(eps=0.2, kown=1, rounds=4, own=0.2, power=2, adopt=0.25, res=5, sib=0.3, tiny=3000, ures=1, vague=0.3, dep=0.0)
 
 
 def settle_kinds(graph: sparse.csr_array, kinds: np.ndarray, sureness: np.ndarray) -> np.ndarray:
@@ -27,14 +27,15 @@ def settle_kinds(graph: sparse.csr_array, kinds: np.ndarray, sureness: np.ndarra
     # The others take the kind of their neighbours on that shelf.
     row = np.repeat(np.arange(len(kinds)), np.diff(links.indptr))
     links.data *= shelf[row] == shelf[links.indices]
-    kind, support = _spread(links, kinds, weight * agrees)
-    return np.where(agrees, kinds, np.where(support > 0, kind, shelf))
+    kind, support = _spread(links, ancestors(kinds, KIND), weight * agrees, P["kown"])
+    return np.where(support > 0, kind, np.where(agrees, kinds, shelf))
 
 
-def _spread(links, labels, weight):
+def _spread(links, labels, weight, factor=1):
     ids, columns = np.unique(labels, return_inverse=True)
-    own = sparse.diags_array((P["own"] * weight).astype(np.float32)) @ membership(columns)
-    scale = sparse.diags_array((1 / (1 + P["own"] * weight)).astype(np.float32))
+    hold = factor * P["own"] * weight / (1 + P["eps"] - weight)
+    own = sparse.diags_array(hold.astype(np.float32)) @ membership(columns)
+    scale = sparse.diags_array((1 / (1 + hold)).astype(np.float32))
     belief = sparse.diags_array(weight.astype(np.float32)) @ membership(columns)
     for _ in range(P["rounds"]):
         belief = scale @ (own + links @ belief)
