@@ -1,5 +1,6 @@
 -- Views are applied in file order, after the migrations, whenever their text has changed.
 -- They are replaced and never dropped, because readers build on them: add columns at the end.
+-- Name a table's columns: a `*` would grow with the table, and shift the columns that follow it.
 
 -- The feeds that the next release should hold: cleared, and not corrected by a later file.
 CREATE OR REPLACE FUNCTION wanted_feeds(published_before boolean) RETURNS SETOF feed
@@ -10,11 +11,17 @@ LANGUAGE sql STABLE AS $$
     ORDER BY series, retailer_id, observed_on, feed_id DESC
 $$;
 
-CREATE OR REPLACE VIEW wanted_feed AS SELECT * FROM wanted_feeds(false);
+CREATE OR REPLACE VIEW wanted_feed AS
+SELECT
+    feed_id, file_id, retailer_id, observed_on, series, digest, rows_read, rows_rejected,
+    rows_duplicate, rows_without_price, verdict, reason, judged_in, decided_by, decided_at
+FROM wanted_feeds(false);
 
 CREATE OR REPLACE VIEW feed_status AS
 SELECT
-    feed.*,
+    feed.feed_id, feed.file_id, feed.retailer_id, feed.observed_on, feed.series, feed.digest,
+    feed.rows_read, feed.rows_rejected, feed.rows_duplicate, feed.rows_without_price, feed.verdict,
+    feed.reason, feed.judged_in, feed.decided_by, feed.decided_at,
     file.location,
     CASE
         WHEN live.feed_id IS NOT NULL THEN 'published'
@@ -34,25 +41,32 @@ LEFT JOIN feed_validity live ON live.feed_id = feed.feed_id AND live.to_release 
 WINDOW namesakes AS (PARTITION BY feed.series, feed.retailer_id, feed.observed_on);
 
 CREATE OR REPLACE VIEW live_observation AS
-SELECT o.*
+SELECT
+    o.product_id, o.observed_on, o.feed_id, o.variant, o.listing_id, o.line, o.is_multibuy,
+    o.price, o.currency, o.quantity, o.unit, o.unit_price
 FROM observation o
 JOIN feed_validity v ON v.feed_id = o.feed_id AND v.to_release IS NULL;
 
 CREATE OR REPLACE VIEW live_assignment AS
-SELECT a.*, c.label AS category_label, c.parent_label
+SELECT
+    a.name_id, a.category_id, a.source, a.confidence, a.is_outlier, a.mac_cluster,
+    a.a2snmf_cluster, a.follows, a.from_release, a.to_release,
+    c.label AS category_label, c.parent_label
 FROM assignment a
 LEFT JOIN category_version c ON c.category_id = a.category_id AND c.to_release IS NULL
 WHERE a.to_release IS NULL;
 
 CREATE OR REPLACE VIEW standing_decision AS
-SELECT * FROM decision d
+SELECT decision_id, release_id, kind, summary, detail, decided_by, decided_at, undoes
+FROM decision d
 WHERE undoes IS NULL AND NOT EXISTS (SELECT FROM decision WHERE undoes = d.decision_id);
 
 -- The last assignment of each name that went with a withdrawn feed. It can resume unless its
 -- category has since been refitted away, merged, or lost its label to another.
 CREATE OR REPLACE VIEW lapsed_assignment AS
 SELECT DISTINCT ON (a.name_id)
-    a.*,
+    a.name_id, a.category_id, a.source, a.confidence, a.is_outlier, a.mac_cluster,
+    a.a2snmf_cluster, a.follows, a.from_release, a.to_release,
     a.category_id IS NULL OR EXISTS (
         SELECT FROM category_version WHERE category_id = a.category_id AND to_release IS NULL
     ) OR NOT (

@@ -5,7 +5,8 @@ ORDER BY taxonomy_id DESC
 LIMIT 1;
 
 CREATE OR REPLACE VIEW active_taxon AS
-SELECT * FROM taxon WHERE taxonomy_id = (SELECT taxonomy_id FROM active_taxonomy);
+SELECT taxonomy_id, code, title, parent_code, level, is_service, translations, notes
+FROM taxon WHERE taxonomy_id = (SELECT taxonomy_id FROM active_taxonomy);
 
 -- Each answer under any taxonomy that has a sure counterpart in the active one.
 CREATE OR REPLACE VIEW carried_answer AS
@@ -17,7 +18,10 @@ UNION ALL
 SELECT taxonomy_id, outcome, outcome FROM taxonomy, (VALUES ('out of scope'), ('unsure')) o (outcome);
 
 CREATE OR REPLACE VIEW standing_verdict AS
-SELECT v.*, live_answer FROM verdict v LEFT JOIN carried_answer USING (taxonomy_id, answer)
+SELECT
+    v.verdict_id, v.decision_id, v.taxonomy_id, v.answer, v.product_id, v.name_key, v.name,
+    v.included, v.excluded, v.department, v.retailer_id, v.category_id, live_answer
+FROM verdict v LEFT JOIN carried_answer USING (taxonomy_id, answer)
 WHERE NOT EXISTS (SELECT FROM decision WHERE undoes = v.decision_id);
 
 CREATE OR REPLACE VIEW live_model_answer AS
@@ -26,7 +30,8 @@ FROM model_answer LEFT JOIN carried_answer USING (taxonomy_id, answer)
 WHERE to_release IS NULL;
 
 CREATE OR REPLACE VIEW live_code AS
-SELECT * FROM listing_code WHERE to_release IS NULL;
+SELECT listing_id, code, source, status, decision_id, from_release, to_release
+FROM listing_code WHERE to_release IS NULL;
 
 CREATE OR REPLACE VIEW pub.taxonomy AS
 SELECT code, title, parent_code, level FROM active_taxon;

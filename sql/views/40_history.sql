@@ -37,11 +37,15 @@ LEFT JOIN pub.frozen_month frozen USING (month);
 
 -- The month is the feed's, so that a filter on it picks feeds, and they pick rows by index.
 CREATE OR REPLACE VIEW snapshot_observation AS
-SELECT s.*, f.month, f.retailer_id, o.*
+SELECT
+    s.release_id, s.only_month, s.is_frozen, f.month, f.retailer_id,
+    o.product_id, o.observed_on, o.feed_id, o.variant, o.listing_id, o.line, o.is_multibuy,
+    o.price, o.currency, o.quantity, o.unit, o.unit_price
 FROM snapshot s
 JOIN feed_validity v ON holds(v.from_release, v.to_release, s.release_id)
-JOIN (SELECT *, date_trunc('month', observed_on::timestamp)::date AS month FROM feed) f
-    ON f.feed_id = v.feed_id AND (s.only_month IS NULL OR s.only_month = f.month)
+JOIN (
+    SELECT feed_id, retailer_id, date_trunc('month', observed_on::timestamp)::date AS month FROM feed
+) f ON f.feed_id = v.feed_id AND (s.only_month IS NULL OR s.only_month = f.month)
 JOIN observation o ON o.feed_id = f.feed_id
 WHERE o.price IS NOT NULL AND NOT EXISTS (
     SELECT FROM exclusion x

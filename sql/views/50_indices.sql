@@ -1,14 +1,16 @@
 -- Monthly prices, changes of size, links, and the stored index.
 
 CREATE OR REPLACE VIEW standing_link AS
-SELECT link.*, d.decided_by, d.decided_at
+SELECT
+    link.decision_id, link.old_product_id, link.new_product_id, link.is_confirmed, link.month,
+    d.decided_by, d.decided_at
 FROM link JOIN standing_decision d USING (decision_id);
 
 -- Maps each product that continues another to the first of its line. A link counts if it stood in
 -- the release from which its month is read, so a later one cannot move a frozen figure.
 -- The rows that are `is_live` ignore freezes.
 CREATE OR REPLACE VIEW series_as_of AS
-SELECT r.release_id AS as_of, line.*, is_live
+SELECT r.release_id AS as_of, line.product_id, line.series_id, is_live
 FROM release r
 CROSS JOIN (VALUES (false), (true)) reading (is_live)
 CROSS JOIN LATERAL (
