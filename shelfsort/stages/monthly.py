@@ -1,10 +1,14 @@
 """Read monthly prices as an index sees them: frozen months as frozen, the rest from one release."""
 
 import datetime
+import hashlib
 import io
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
+from importlib.resources import files
 from itertools import groupby
+from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -124,9 +128,19 @@ def read_days(
         )
 
 
+@cache
+def _code_digest() -> str:
+    """Covers all our Python and SQL, so that nobody has to remember to raise a version."""
+    digest = hashlib.sha256()
+    for package, pattern in (("shelfsort", "*.py"), ("shelfsort.sql", "*.sql")):
+        for path in sorted(Path(str(files(package))).rglob(pattern)):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
+
+
 def _month(tx: Transaction, month: datetime.date, release: int) -> pa.Table:
-    """Averaged once, and again only when the month's feeds have changed."""
-    digest = tx.value("month_digest", month=month, release=release)
+    """Averaged once, and again only when the month's feeds or the code have changed."""
+    digest = tx.value("month_digest", month=month, release=release) + _code_digest()
     if data := tx.value("cached_month", month=month, digest=digest):
         table = parquet.read_table(io.BytesIO(data))
     else:
