@@ -130,8 +130,8 @@ def judge_days(
     compare = cache(compare)
     judged: dict[ShopDay, list[Finding]] = {}
     held: set[ShopDay] = set()
-    # A verdict changes the history of the days after it. Suppose that all pass and check them at
-    # once; a shop's verdicts stand up to its first held day, and the rest go round again.
+    # A ruling changes the history of the days after it. Suppose that all pass and check them at
+    # once; a shop's rulings stand up to its first held day, and the rest go round again.
     while measured := {
         day: _measure(day, history, compare)
         for day, history in _with_history(days, held, limits.history_days)

@@ -85,10 +85,10 @@ class Ruling(Sent):
 def decide_feed(visit: Visit, form: Annotated[Ruling, Form()]) -> Response:
     with visit.database.transaction() as tx:
         held = [row.observed_on for row in tx.rows("feeds.days_held") if row.retailer == form.shop]
-        deciders = tx.rows("feeds.feed_verdict", shop=form.shop, day=form.day)
+        deciders = tx.rows("feeds.feed_ruling", shop=form.shop, day=form.day)
     # Discarding a day that someone has just released would withdraw it.
     if not held or form.day not in (None, *held):
-        cause = f": {deciders[0].decided_by} marked it {deciders[0].verdict}" if deciders else ""
+        cause = f": {deciders[0].decided_by} marked it {deciders[0].ruling}" if deciders else ""
         return too_late(visit, form, f"That feed of {form.shop} is no longer held{cause}")
     health.decide(visit.database, form.shop, form.day, form.verdict, visit.person.name)
     if form.verdict == "discarded":

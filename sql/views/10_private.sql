@@ -5,40 +5,40 @@
 -- The feeds that the next release should hold: cleared, and not corrected by a later file.
 CREATE OR REPLACE FUNCTION wanted_feeds(published_before boolean) RETURNS SETOF feed
 LANGUAGE sql STABLE AS $$
-    SELECT DISTINCT ON (series, retailer_id, observed_on) * FROM shelfsort.feed
-    WHERE verdict IN ('passed', 'released', 'new normal')
+    SELECT DISTINCT ON (lineage, retailer_id, observed_on) * FROM shelfsort.feed
+    WHERE ruling IN ('passed', 'released', 'new normal')
         AND (NOT published_before OR feed_id IN (SELECT feed_id FROM shelfsort.feed_validity))
-    ORDER BY series, retailer_id, observed_on, feed_id DESC
+    ORDER BY lineage, retailer_id, observed_on, feed_id DESC
 $$;
 
 CREATE OR REPLACE VIEW wanted_feed AS
 SELECT
-    feed_id, file_id, retailer_id, observed_on, series, digest, rows_read, rows_rejected,
-    rows_duplicate, rows_without_price, verdict, reason, judged_in, decided_by, decided_at
+    feed_id, file_id, retailer_id, observed_on, lineage, digest, rows_read, rows_rejected,
+    rows_duplicate, rows_without_price, ruling, reason, judged_in, decided_by, decided_at
 FROM wanted_feeds(false);
 
 CREATE OR REPLACE VIEW feed_status AS
 SELECT
-    feed.feed_id, feed.file_id, feed.retailer_id, feed.observed_on, feed.series, feed.digest,
-    feed.rows_read, feed.rows_rejected, feed.rows_duplicate, feed.rows_without_price, feed.verdict,
+    feed.feed_id, feed.file_id, feed.retailer_id, feed.observed_on, feed.lineage, feed.digest,
+    feed.rows_read, feed.rows_rejected, feed.rows_duplicate, feed.rows_without_price, feed.ruling,
     feed.reason, feed.judged_in, feed.decided_by, feed.decided_at,
     file.location,
     CASE
         WHEN live.feed_id IS NOT NULL THEN 'published'
-        WHEN feed.verdict = 'discarded' THEN 'discarded'
-        WHEN feed.verdict = 'replayed' OR feed.feed_id < max(feed.feed_id) FILTER (
+        WHEN feed.ruling = 'discarded' THEN 'discarded'
+        WHEN feed.ruling = 'replayed' OR feed.feed_id < max(feed.feed_id) FILTER (
             -- A held correction replaces an earlier held file, but never a cleared one.
-            WHERE feed.verdict IN ('passed', 'released', 'new normal')
+            WHERE feed.ruling IN ('passed', 'released', 'new normal')
         ) OVER namesakes OR (
-            feed.verdict IN ('held', 'pending') AND feed.feed_id < max(feed.feed_id) OVER namesakes
+            feed.ruling IN ('held', 'pending') AND feed.feed_id < max(feed.feed_id) OVER namesakes
         ) THEN 'superseded'
-        WHEN feed.verdict = 'held' THEN 'held'
+        WHEN feed.ruling = 'held' THEN 'held'
         ELSE 'pending'
     END AS status
 FROM feed
 JOIN file USING (file_id)
 LEFT JOIN feed_validity live ON live.feed_id = feed.feed_id AND live.to_release IS NULL
-WINDOW namesakes AS (PARTITION BY feed.series, feed.retailer_id, feed.observed_on);
+WINDOW namesakes AS (PARTITION BY feed.lineage, feed.retailer_id, feed.observed_on);
 
 CREATE OR REPLACE VIEW live_observation AS
 SELECT

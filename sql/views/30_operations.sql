@@ -61,7 +61,7 @@ WITH sent AS (
         lead(observed_on) OVER shop AS next_sent
     FROM (
         SELECT DISTINCT retailer_id, observed_on FROM feed
-        WHERE verdict <> 'replayed' AND rows_read > rows_rejected
+        WHERE ruling <> 'replayed' AND rows_read > rows_rejected
     ) days
     WINDOW shop AS (PARTITION BY retailer_id ORDER BY observed_on)
 ), rhythm AS (

@@ -74,12 +74,12 @@ def discard(retailer: Shop, day: Day = None) -> None:
     _decide(retailer, day, "discarded")
 
 
-def _decide(retailer: str, day: str | None, verdict: str) -> None:
+def _decide(retailer: str, day: str | None, ruling: str) -> None:
     from shelfsort.stages.feeds.health import decide
     from shelfsort.stages.nightly import finish_night
 
-    days = decide(session.database(), retailer, options.parse_day(day), verdict, session.user())
-    reason = f"{retailer}: {days} day{'s' * (days > 1)} marked {verdict}"
+    days = decide(session.database(), retailer, options.parse_day(day), ruling, session.user())
+    reason = f"{retailer}: {days} day{'s' * (days > 1)} marked {ruling}"
     console.say(f"{reason}.")
     _conclude(finish_night(session.start_run("feed decision"), reason))
 

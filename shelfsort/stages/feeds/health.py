@@ -34,9 +34,9 @@ def judge_pending_feeds(run: Run, tx: Transaction) -> Counts:
         worst = "held" if is_held(findings) else "warned"
         details = dict.fromkeys(str(f.detail) for f in findings if f.outcome == worst)
         tx.run(
-            "feeds.set_verdict",
+            "feeds.set_ruling",
             feeds=list(day.feed_ids),
-            verdict="held" if is_held(findings) else "passed",
+            ruling="held" if is_held(findings) else "passed",
             reason="; ".join(details) or None,
             run_id=run.run_id,
         )
@@ -63,13 +63,13 @@ def report_feeds(run: Run) -> Counts:
 
 
 def decide(
-    database: Database, retailer: str, day: datetime.date | None, verdict: str, who: str
+    database: Database, retailer: str, day: datetime.date | None, ruling: str, who: str
 ) -> int:
-    """Give a verdict on a shop's held days, or one of them, and return how many there were."""
+    """Give a ruling on a shop's held days, or one of them, and return how many there were."""
     with database.transaction() as tx:
         tx.lock("validate")
         # Given a day, a discard also takes back a feed that was published.
-        statuses = ["held", "published"] if day and verdict == "discarded" else ["held"]
+        statuses = ["held", "published"] if day and ruling == "discarded" else ["held"]
         feeds = tx.rows("feeds.feeds_of_shop", folded=fold(retailer), day=day, statuses=statuses)
         if any(feed.status == "held" for feed in feeds):
             feeds = [feed for feed in feeds if feed.status == "held"]
@@ -78,12 +78,10 @@ def decide(
                 f"{retailer} has no held feed{f' on {day}' if day else ''}; "
                 "`shelfsort status` lists those that are held."
             )
-        if verdict == "new normal":
+        if ruling == "new normal":
             # The level is set by the first day; the held days after it are judged against that.
             first = min(feed.observed_on for feed in feeds)
             feeds = [feed for feed in feeds if feed.observed_on == first]
             tx.run("feeds.judge_later_days_again", folded=fold(retailer), day=first)
-        tx.run(
-            "feeds.decide_feeds", feeds=[feed.feed_id for feed in feeds], verdict=verdict, who=who
-        )
+        tx.run("feeds.decide_feeds", feeds=[feed.feed_id for feed in feeds], ruling=ruling, who=who)
     return len({feed.observed_on for feed in feeds})

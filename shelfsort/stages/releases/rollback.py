@@ -27,7 +27,7 @@ def roll_back(database: Database, release: int | None, who: str) -> tuple[int, i
             raise ShelfsortError(f"Release {reverted} is a person's decision; {remedy}.")
         release = new_release(tx, f"release {reverted} rolled back by {who}")
         # Its feeds are held rather than lost, and any that they superseded come back.
-        tx.run("releases.revert_feed_verdicts", reverted=reverted, who=who)
+        tx.run("releases.revert_feed_rulings", reverted=reverted, who=who)
         resume_returning_names(tx, release, published_before=True)
         feeds = switch_feeds(tx, release, published_before=True)
         if not revert(tx, reverted, release) and not any(feeds.values()):

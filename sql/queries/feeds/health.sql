@@ -1,40 +1,40 @@
 -- name: days_to_judge
 -- Each day with a pending feed, as it would be if that feed passed; and the good days as they are.
 WITH shop AS (
-    SELECT DISTINCT retailer_id FROM feed_status WHERE verdict = 'pending' AND status = 'pending'
+    SELECT DISTINCT retailer_id FROM feed_status WHERE ruling = 'pending' AND status = 'pending'
 ), proposed AS (
-    SELECT DISTINCT ON (series, retailer_id, observed_on) f.*
+    SELECT DISTINCT ON (lineage, retailer_id, observed_on) f.*
     FROM feed_status f JOIN shop USING (retailer_id)
-    WHERE (status IN ('pending', 'published') AND verdict NOT IN ('discarded', 'replayed'))
+    WHERE (status IN ('pending', 'published') AND ruling NOT IN ('discarded', 'replayed'))
         -- A held feed gets another chance as a part of the day: not if a person held it, nor if
         -- most of its products have come again in the new files.
         OR CASE WHEN status = 'held' AND decided_by IS NULL THEN 2 * (
             SELECT count(*) FROM observation
             WHERE feed_id = f.feed_id AND observed_on = f.observed_on AND product_id IN (
                 SELECT product_id FROM observation JOIN feed USING (feed_id, observed_on)
-                WHERE verdict = 'pending' AND retailer_id = f.retailer_id
+                WHERE ruling = 'pending' AND retailer_id = f.retailer_id
                     AND observed_on = f.observed_on
             )
         ) < rows_read - rows_rejected - rows_duplicate END
-    ORDER BY series, retailer_id, observed_on, feed_id DESC
+    ORDER BY lineage, retailer_id, observed_on, feed_id DESC
 )
 SELECT
     retailer_id, observed_on, array_agg(feed_id ORDER BY feed_id) AS feed_ids,
     sum(rows_read) AS rows, sum(rows_rejected) AS rejected,
     sum(rows_without_price) AS without_price,
-    true AS is_pending, bool_or(verdict = 'new normal') AS is_new_normal
+    true AS is_pending, bool_or(ruling = 'new normal') AS is_new_normal
 FROM proposed
 GROUP BY retailer_id, observed_on
-HAVING bool_or(verdict = 'pending')
+HAVING bool_or(ruling = 'pending')
 UNION ALL
 SELECT
     retailer_id, observed_on, array_agg(feed_id ORDER BY feed_id),
     sum(rows_read), sum(rows_rejected), sum(rows_without_price),
-    false, bool_or(verdict = 'new normal')
+    false, bool_or(ruling = 'new normal')
 FROM wanted_feed JOIN shop USING (retailer_id)
 GROUP BY retailer_id, observed_on
 -- A day that was released as an exception does not set the standard for later ones.
-HAVING NOT bool_or(verdict = 'released') AND sum(rows_read - rows_rejected) > 0;
+HAVING NOT bool_or(ruling = 'released') AND sum(rows_read - rows_rejected) > 0;
 
 -- name: compare_days
 SELECT
@@ -62,14 +62,14 @@ FROM (
     GROUP BY product_id
 ) products;
 
--- name: set_verdict
-UPDATE feed SET verdict = :verdict, reason = :reason, judged_in = :run_id
-WHERE feed_id = ANY(:feeds) AND verdict IN ('pending', 'held');
+-- name: set_ruling
+UPDATE feed SET ruling = :ruling, reason = :reason, judged_in = :run_id
+WHERE feed_id = ANY(:feeds) AND ruling IN ('pending', 'held');
 
 -- name: warned_shops
 SELECT retailer, array_agg(DISTINCT observed_on), (array_agg(reason ORDER BY observed_on))[1]
 FROM feed JOIN retailer USING (retailer_id)
-WHERE judged_in = :run_id AND verdict = 'passed' AND reason IS NOT NULL
+WHERE judged_in = :run_id AND ruling = 'passed' AND reason IS NOT NULL
 GROUP BY retailer
 ORDER BY retailer;
 
@@ -80,15 +80,15 @@ WHERE folded = :folded AND status = ANY(:statuses)
     AND observed_on = coalesce(CAST(:day AS date), observed_on);
 
 -- name: decide_feeds
-UPDATE feed SET verdict = :verdict, decided_by = :who, decided_at = now()
+UPDATE feed SET ruling = :ruling, decided_by = :who, decided_at = now()
 -- Otherwise withdrawing a published correction would bring back what it corrected.
-WHERE feed_id = ANY(:feeds) OR (series, retailer_id, observed_on) IN (
-    SELECT series, retailer_id, observed_on FROM feed_status
+WHERE feed_id = ANY(:feeds) OR (lineage, retailer_id, observed_on) IN (
+    SELECT lineage, retailer_id, observed_on FROM feed_status
     WHERE feed_id = ANY(:feeds) AND status = 'published'
 );
 
 -- name: judge_later_days_again
-UPDATE feed SET verdict = 'pending'
+UPDATE feed SET ruling = 'pending'
 WHERE feed_id IN (
     SELECT feed_id FROM feed_status JOIN retailer USING (retailer_id)
     WHERE folded = :folded AND status = 'held' AND decided_by IS NULL AND observed_on > :day

@@ -57,8 +57,8 @@ WHERE status = 'held'
 GROUP BY retailer, observed_on
 ORDER BY retailer, observed_on DESC;
 
--- name: feed_verdict
-SELECT decided_by, verdict FROM feed JOIN retailer USING (retailer_id)
+-- name: feed_ruling
+SELECT decided_by, ruling FROM feed JOIN retailer USING (retailer_id)
 WHERE retailer = :shop AND observed_on = coalesce(CAST(:day AS date), observed_on)
     AND decided_by IS NOT NULL
 ORDER BY decided_at DESC

@@ -37,7 +37,7 @@ CREATE TEMP TABLE staged_feed ON COMMIT DROP AS
 SELECT
     retailer_id, observed_on, sum(hash) AS digest, count(*) AS rows_read,
     count(*) FILTER (WHERE is_rejected) AS rows_rejected, NULL::integer AS feed_id,
-    :file_id AS series, bool_and(is_stray) AS is_stray
+    :file_id AS lineage, bool_and(is_stray) AS is_stray
 FROM (
     SELECT retailer_id, observed_on, false AS is_rejected, false AS is_stray, hash_record_extended(
         ROW(listing_hash, price, currency, quantity, unit, unit_price, is_multibuy), 0
@@ -51,12 +51,12 @@ FROM (
 GROUP BY retailer_id, observed_on;
 
 -- A replay speaks for the whole file: days that the new reading does not have are withdrawn.
-UPDATE feed SET verdict = 'replayed'
+UPDATE feed SET ruling = 'replayed'
 FROM file earlier, file this
 WHERE this.file_id = :file_id
     AND coalesce(earlier.replay_of, earlier.file_id) = this.replay_of
     AND feed.file_id = earlier.file_id
-    AND feed.verdict <> 'discarded'
+    AND feed.ruling <> 'discarded'
     AND NOT EXISTS (
         SELECT FROM staged_feed s
         WHERE (s.retailer_id, s.observed_on) = (feed.retailer_id, feed.observed_on)
@@ -67,14 +67,14 @@ WHERE this.file_id = :file_id
 CREATE TEMP TABLE corrected_feed ON COMMIT DROP AS
 SELECT DISTINCT ON (retailer_id, observed_on) last.*
 FROM file this, LATERAL (
-    SELECT DISTINCT ON (series, retailer_id, observed_on)
+    SELECT DISTINCT ON (lineage, retailer_id, observed_on)
         feed.*, file.run_id, file.in_inbox, file.location,
         coalesce(file.replay_of, file.file_id) AS original_id,
         bool_or(file.location = this.location)
-            OVER (PARTITION BY series, retailer_id, observed_on) AS is_own
+            OVER (PARTITION BY lineage, retailer_id, observed_on) AS is_own
     FROM feed JOIN file USING (file_id)
-    WHERE file.name = this.name AND verdict <> 'replayed'
-    ORDER BY series, retailer_id, observed_on, feed_id DESC
+    WHERE file.name = this.name AND ruling <> 'replayed'
+    ORDER BY lineage, retailer_id, observed_on, feed_id DESC
 ) last
 WHERE this.file_id = :file_id AND (
     last.location = this.location
@@ -82,7 +82,7 @@ WHERE this.file_id = :file_id AND (
 )
 ORDER BY retailer_id, observed_on, last.location = this.location DESC, is_own DESC, feed_id DESC;
 
-UPDATE staged_feed s SET series = last.series
+UPDATE staged_feed s SET lineage = last.lineage
 FROM corrected_feed last
 WHERE (s.retailer_id, s.observed_on) = (last.retailer_id, last.observed_on);
 
@@ -95,15 +95,15 @@ WHERE this.file_id = :file_id
     AND (
         s.digest = last.digest
         OR last.original_id > this.replay_of
-        OR (last.original_id = this.replay_of AND last.verdict = 'discarded')
+        OR (last.original_id = this.replay_of AND last.ruling = 'discarded')
     );
 
 WITH added AS (
     INSERT INTO feed (
-        file_id, retailer_id, observed_on, series, digest, rows_read, rows_rejected, verdict
+        file_id, retailer_id, observed_on, lineage, digest, rows_read, rows_rejected, ruling
     )
     SELECT
-        :file_id, retailer_id, observed_on, series, digest, rows_read, rows_rejected,
+        :file_id, retailer_id, observed_on, lineage, digest, rows_read, rows_rejected,
         -- Rows rejected for their shop or date make no real day, so there is nothing to judge.
         CASE WHEN is_stray THEN 'passed' ELSE 'pending' END
     FROM staged_feed

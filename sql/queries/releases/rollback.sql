@@ -18,12 +18,12 @@ SELECT count(*) FROM reverted_name;
 SELECT release_id, reason FROM release
 WHERE release_id = coalesce(CAST(:release AS bigint), (SELECT max(release_id) FROM release));
 
--- name: revert_feed_verdicts
-UPDATE feed SET verdict = 'released', decided_by = :who, decided_at = now()
-WHERE verdict IN ('discarded', 'replayed', 'held')
+-- name: revert_feed_rulings
+UPDATE feed SET ruling = 'released', decided_by = :who, decided_at = now()
+WHERE ruling IN ('discarded', 'replayed', 'held')
     AND feed_id IN (SELECT feed_id FROM feed_validity WHERE to_release = :reverted);
 UPDATE feed SET
-    verdict = 'held', reason = 'release ' || :reverted || ' was rolled back',
+    ruling = 'held', reason = 'release ' || :reverted || ' was rolled back',
     decided_by = :who, decided_at = now()
 WHERE feed_id IN (
     SELECT feed_id FROM feed_validity WHERE from_release = :reverted AND to_release IS NULL
