@@ -8,9 +8,10 @@ from sklearn.metrics import normalized_mutual_info_score
 
 from benchmarks.common import cached_vectors, load
 from clustering.auto.corpus import Corpus
-from clustering.auto.estimator import distinct_texts
-from clustering.auto.kinds import KINDS
+from clustering.auto.estimator import best_readings, distinct_texts
+from clustering.auto.meaning import yardstick_texts
 from clustering.encoders import DEFAULT_MODEL, open_encoder
+from clustering.lexicon.lexicon import open_lexicon
 
 SEVEN = [
     "amazon",
@@ -52,10 +53,18 @@ def labelled(name: str, model: str = DEFAULT_MODEL) -> Labelled:
         table = load(f"names/{name}")
     texts, rows = distinct_texts(table["name"])
     encoder = open_encoder(model, texts)
-    corpus = Corpus(texts, cached_vectors(encoder, texts), kinds=cached_vectors(encoder, KINDS))
+    lexicon, names = open_lexicon(), table["name"].tolist()
+    kinds, sureness = best_readings(lexicon.read(names, lexicon.context(names)), rows)
+    yardsticks = cached_vectors(encoder, yardstick_texts())
+    corpus = Corpus(
+        texts, cached_vectors(encoder, texts), yardsticks=yardsticks, kinds=kinds, sureness=sureness
+    )
     return Labelled(table, rows, corpus)
 
 
 def part_of(corpus: Corpus, chosen: np.ndarray) -> Corpus:
     texts = np.array(corpus.texts, object)[chosen].tolist()
-    return replace(corpus, texts=texts, vectors=corpus.vectors[chosen])
+    kinds, sureness = (part[chosen] for part in corpus.readings)
+    return replace(
+        corpus, texts=texts, vectors=corpus.vectors[chosen], kinds=kinds, sureness=sureness
+    )

@@ -27,9 +27,11 @@ def _night(corpus: Corpus, labels: np.ndarray, weight: float, new: np.ndarray) -
     """The labels after the texts `new` have arrived, as the nightly run gives them."""
     known, ids = part_of(corpus, labels >= 0), labels[labels >= 0]
     tonight = part_of(corpus, new)
-    placed = place(Catalogue(known.texts, known.vectors, ids, ids, ids, weight), tonight)
+    placed = place(
+        Catalogue(known.texts, known.vectors, ids, ids, ids, weight, known.readings), tonight
+    )
     if (novel := placed.novel).any():
-        founders = replace(part_of(tonight, novel), n_clusters=int(placed.novel_clusters))
+        founders = part_of(tonight, novel)
         placed.labels[novel] = ids.max() + 1 + run_steps(founders).labels
     labels = labels.copy()
     labels[new] = placed.labels

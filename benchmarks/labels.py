@@ -16,8 +16,9 @@ from sklearn.preprocessing import normalize
 
 from benchmarks.common import DATA, load, show
 from clustering.encoders import open_encoder
+from clustering.lexicon.lexicon import open_lexicon
 from clustering.text import clean
-from shelfsort.categories.labels import describe
+from shelfsort.categories.labels import Describer
 
 SETS = [
     "prices/hongkong_daily",
@@ -39,7 +40,7 @@ def titled(name: str) -> pd.DataFrame:
 
 
 def ours(names: Sequence[str], groups: np.ndarray) -> list[str]:
-    return [found.label for found in describe(names, groups).values()]
+    return [found.label for found in Describer(names, open_lexicon()).describe(groups).values()]
 
 
 def top_words(names: Sequence[str], groups: np.ndarray, n: int) -> list[str]:

@@ -64,15 +64,27 @@ def _onnx_file(folder: Path) -> Path | None:
     return next(found, None) if (folder / "tokenizer.json").is_file() else None
 
 
+def is_fetched(model: str) -> bool:
+    return _cached(model) is not None
+
+
+def _cached(model: str) -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
+
+    for name in (*_ONNX_FILES, "model.safetensors"):
+        cached = try_to_load_from_cache(model, name, revision=_REVISIONS.get(model))
+        if isinstance(cached, str):
+            return Path(cached).parents[name.count("/")]
+    return None
+
+
 def _fetch(model: str) -> Path:
-    from huggingface_hub import hf_hub_download, list_repo_files, try_to_load_from_cache
+    from huggingface_hub import hf_hub_download, list_repo_files
 
     revision = _REVISIONS.get(model)
     try:
-        for name in (*_ONNX_FILES, "model.safetensors"):
-            cached = try_to_load_from_cache(model, name, revision=revision)
-            if isinstance(cached, str):
-                return Path(cached).parents[name.count("/")]
+        if folder := _cached(model):
+            return folder
         files = list_repo_files(model, revision=revision)
         onnx = next((name for name in _ONNX_FILES if name in files), None)
         endings = (

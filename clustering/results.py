@@ -39,6 +39,8 @@ class MacFit:
 @dataclass(frozen=True)
 class Affinities:
     semantic: sparse.csr_array
+    likeness: np.ndarray
+    """The cosine of each text's nearest other."""
 
 
 @dataclass(frozen=True)
@@ -71,4 +73,3 @@ class Clustering(Assigned):
 class Placed(Assigned):
     novel: np.ndarray
     """Whether each text is of a kind that has no category yet."""
-    novel_clusters: int

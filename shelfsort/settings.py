@@ -58,6 +58,7 @@ class Settings(BaseSettings):
     schedule: str = "0 3 * * *"
     port: int = Field(default=8080, ge=1, le=65535)
     encoder: str | None = None
+    lexicon: tuple[str, ...] = ()
     categories: int | None = Field(default=None, ge=1)
     granularity: float = Field(default=1.0, gt=0)
     max_refit_share: float = Field(default=0.1, ge=0, le=1)
@@ -87,6 +88,10 @@ class Settings(BaseSettings):
         """A folder, relative to the home unless absolute, or an object storage address."""
         inbox = self.inbox or "inbox"
         return inbox if "://" in inbox else str(self.home / Path(inbox).expanduser())
+
+    @property
+    def lexicon_files(self) -> list[Path]:
+        return [self.home / Path(path).expanduser() for path in self.lexicon]
 
     def read_options(self, flags: Mapping[str, Any]) -> ReadOptions:
         return ReadOptions(**flags, defaults=self.feeds, retailers=self.retailers)

@@ -7,10 +7,15 @@ from scipy import sparse
 
 from clustering.auto.communities import contract, renumber
 from clustering.auto.corpus import Corpus
-from clustering.auto.partition import cluster_count, favour, partition, repartition
+from clustering.auto.partition import LOYALTY, favour, partition, repartition, usual_resolution
+from clustering.auto.shelving import of_clusters, settle_kinds, shelve, trust
+from clustering.lexicon.kinds import DEPARTMENT, SHELF, UNKNOWN, ancestors
 from clustering.results import A2snmfFit, Affinities, Clustering, Features, MacFit
 
 DOUBTFUL = 0.4
+_FROM_READING = 0.5
+# When a count is asked for, links within a natural category or a department count so much more.
+_COHESION = 2
 
 
 def combine(
@@ -20,17 +25,41 @@ def combine(
     weight = _lexical_weight(mac.lexical, affinities.semantic, features.familiarity)
     graph = weight * mac.lexical + (1 - weight) * affinities.semantic
     if corpus.retailer_categories is not None:
-        graph = _with_shelves(graph, corpus.retailer_categories, corpus.seed)
-    count = cluster_count(graph, corpus)
-    if corpus.previous is None or (corpus.previous < 0).all():
-        labels = partition(graph, count, corpus.seed)
-    else:
-        exactly = corpus.n_clusters is not None
-        labels = repartition(graph, corpus.previous, count, exactly, corpus.seed)
+        graph = _with_retailer_categories(graph, corpus.retailer_categories, corpus.seed)
+    previous = None if corpus.previous is None or (corpus.previous < 0).all() else corpus.previous
+    loyal = graph if previous is None else favour(graph, previous, LOYALTY)
+    kinds = settle_kinds(loyal, corpus.readings, affinities.likeness)
+    labels = shelve(loyal, kinds, usual_resolution(len(kinds)), corpus.seed, previous)
+    natural = labels.max() + 1
+    count = min(corpus.n_clusters or max(1, round(natural * corpus.granularity)), len(labels))
+    if count != natural:
+        labels = _recut(graph, labels, kinds, count, previous, corpus.seed)
     confidence = _confidence(graph, labels, weight, mac, a2snmf)
+    # A name that says what its category is about belongs there, however few are like it.
+    fits = ancestors(corpus.readings.kinds, SHELF) == of_clusters(labels, kinds, SHELF)[labels]
+    confidence += (1 - confidence) * _FROM_READING * trust(corpus.readings) * fits
     own = mac.mac_labels, a2snmf.a2snmf_labels
-    parents = _parents(graph, labels, corpus.seed)
+    parents = _parents(graph, labels, kinds, corpus.seed)
     return Clustering(labels, *own, confidence, confidence < DOUBTFUL, parents, weight)
+
+
+def _recut(
+    graph: sparse.csr_array,
+    labels: np.ndarray,
+    kinds: np.ndarray,
+    count: int,
+    previous: np.ndarray | None,
+    seed: int,
+) -> np.ndarray:
+    """Exactly `count` clusters, by joining the natural ones or by splitting them."""
+    is_joining = count <= labels.max()
+    groups = of_clusters(labels, kinds, DEPARTMENT)[labels] if is_joining else labels
+    graph = favour(graph, groups, _COHESION)
+    if previous is not None:
+        return repartition(favour(graph, labels, _COHESION), previous, count, seed)
+    if is_joining:
+        return partition(contract(graph, labels), count, seed)[labels]
+    return partition(graph, count, seed)
 
 
 def _lexical_weight(
@@ -48,7 +77,9 @@ def _lexical_weight(
     return float(0.4 + max(0.22 * loose, unfamiliar * (0.3 + 0.22 * unreadable)))
 
 
-def _with_shelves(graph: sparse.csr_array, shelves: Sequence[str], seed: int) -> sparse.csr_array:
+def _with_retailer_categories(
+    graph: sparse.csr_array, shelves: Sequence[str], seed: int
+) -> sparse.csr_array:
     """Favour links within a retailer's category, and add a few weak ones across all of it."""
     numbers = {"": -1}
     groups = np.array([numbers.setdefault(shelf, len(numbers)) for shelf in shelves])
@@ -85,7 +116,15 @@ def _overlap(labels: np.ndarray, others: np.ndarray) -> np.ndarray:
     return np.bincount(pairs)[pairs] / np.bincount(labels)[labels]
 
 
-def _parents(graph: sparse.csr_array, labels: np.ndarray, seed: int) -> np.ndarray:
+def _parents(
+    graph: sparse.csr_array, labels: np.ndarray, kinds: np.ndarray, seed: int
+) -> np.ndarray:
+    """A category's department in the lexicon. Unknown ones are grouped by their links."""
+    departments = of_clusters(labels, kinds, DEPARTMENT)
     between = contract(graph, labels)
     between = between - sparse.diags_array(between.diagonal())
-    return partition(between, round(1.2 * between.shape[0] ** 0.5), seed)
+    groups = partition(between, round(1.2 * between.shape[0] ** 0.5), seed)
+    # A group that is mostly of one department takes its unknown categories there.
+    usual = of_clusters(groups[labels], kinds, DEPARTMENT)[groups]
+    departments = np.where(departments == UNKNOWN, usual, departments)
+    return renumber(np.where(departments == UNKNOWN, -1 - groups, departments))

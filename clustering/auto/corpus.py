@@ -3,10 +3,17 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from clustering.lexicon.kinds import UNKNOWN
 from clustering.results import Clustering
+
+
+class Readings(NamedTuple):
+    kinds: np.ndarray
+    sureness: np.ndarray
 
 
 @dataclass(frozen=True)
@@ -25,15 +32,24 @@ class Corpus:
     seed: int = 0
     previous: np.ndarray | None = None
     """The last fit's label per text, -1 for none: a refit keeps what is still good of it."""
+    yardsticks: np.ndarray | None = None
+    """The vectors of `yardstick_texts`, from the same encoder."""
     kinds: np.ndarray | None = None
-    """The vectors of `KINDS`, from the same encoder. Without them the categories are worse."""
+    """Each text's number in the lexicon, or UNKNOWN."""
+    sureness: np.ndarray | None = None
 
     def __post_init__(self) -> None:
-        _check_lengths(self, "vectors", "brands", "retailer_categories", "previous")
+        _check_lengths(self, "vectors", "brands", "retailer_categories", "previous", "kinds")
         if self.n_clusters is not None and self.n_clusters < 1:
             raise ValueError(f"The number of clusters must be at least 1, not {self.n_clusters}.")
         if not 0 < self.granularity < math.inf:
             raise ValueError(f"The granularity must be a number above 0, not {self.granularity}.")
+
+    @property
+    def readings(self) -> "Readings":
+        if self.kinds is None or self.sureness is None:
+            return Readings(np.full(len(self.texts), UNKNOWN), np.zeros(len(self.texts)))
+        return Readings(self.kinds, self.sureness)
 
 
 @dataclass(frozen=True)
@@ -46,6 +62,7 @@ class Catalogue:
     mac_labels: np.ndarray
     a2snmf_labels: np.ndarray
     lexical_weight: float
+    readings: Readings
 
     def __post_init__(self) -> None:
         _check_lengths(self, "vectors", "labels", "mac_labels", "a2snmf_labels")
@@ -55,7 +72,7 @@ class Catalogue:
     @classmethod
     def of(cls, corpus: Corpus, found: Clustering) -> "Catalogue":
         labels = found.labels, found.mac_labels, found.a2snmf_labels
-        return cls(corpus.texts, corpus.vectors, *labels, found.lexical_weight)
+        return cls(corpus.texts, corpus.vectors, *labels, found.lexical_weight, corpus.readings)
 
 
 def _check_lengths(holder: Corpus | Catalogue, *fields: str) -> None:

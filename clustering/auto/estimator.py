@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,14 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from clustering.auto.corpus import Catalogue, Corpus
-from clustering.auto.kinds import KINDS
+from clustering.auto.corpus import Catalogue, Corpus, Readings
+from clustering.auto.meaning import yardstick_texts
 from clustering.auto.placement import vote
 from clustering.auto.sampling import SAMPLE_SIZE, sample, spread, strides
 from clustering.auto.steps import run_steps
 from clustering.encoders import DEFAULT_MODEL, open_encoder
+from clustering.lexicon.lexicon import open_lexicon
+from clustering.lexicon.reading import Reading
 from clustering.text import clean
 
 
@@ -23,7 +26,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
 
     `granularity` above 1 gives finer categories when `n_clusters` is not given. `encoder` is a
     hub name, a folder or "offline". At most `sample_size` distinct texts are fitted, and they vote
-    on the rest.
+    on the rest. `lexicon` lists files of your own terms.
 
     After `fit`, per name: `labels_` (-1 for a name without words), `confidence_` (0 to 1) and
     `outliers_` (doubtful). Per cluster: `parents_`. Names that clean to the same text count once.
@@ -36,12 +39,14 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         encoder: str = DEFAULT_MODEL,
         random_state: Any = None,
         sample_size: int = SAMPLE_SIZE,
+        lexicon: Sequence[str | Path] = (),
     ) -> None:
         self.n_clusters = n_clusters
         self.granularity = granularity
         self.encoder = encoder
         self.random_state = random_state
         self.sample_size = sample_size
+        self.lexicon = lexicon
 
     def fit(
         self,
@@ -52,6 +57,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         progress: Callable[[float], object] | None = None,
     ) -> "AutoClustering":
         """`progress` gets each further share of the work as it ends; the shares add up to 1."""
+        names = _listed(names)
         texts, rows = distinct_texts(names)
         if not texts:
             raise ValueError("None of the names holds a word, so there is nothing to cluster.")
@@ -67,14 +73,27 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         if self.sample_size < 1:
             raise ValueError(f"The sample size must be at least 1, not {self.sample_size}.")
 
+        lexicon = open_lexicon(self.lexicon)
+        self._context = lexicon.context(names)
+        self._readings = lexicon.read(names, self._context)
+        kinds, sureness = best_readings(self._readings, rows)
         encoder = open_encoder(self.encoder, texts, seed=seed)
-        kinds = encoder.encode(KINDS)
+        yardsticks = encoder.encode(yardstick_texts())
 
         def corpus_of(places: np.ndarray) -> Corpus:
             own = [texts[place] for place in places]
             vectors = encoder.encode(own, lambda count: report(0.6 * count / len(texts)))
             known = [hint and [hint[place] for place in places] for hint in hints]
-            return Corpus(own, vectors, known[0], known[1], **settings, kinds=kinds)
+            return Corpus(
+                own,
+                vectors,
+                known[0],
+                known[1],
+                **settings,
+                yardsticks=yardsticks,
+                kinds=kinds[places],
+                sureness=sureness[places],
+            )
 
         is_fitted = sample(texts, self.sample_size)
         corpus = corpus_of(np.flatnonzero(is_fitted))
@@ -92,28 +111,57 @@ class AutoClustering(ClusterMixin, BaseEstimator):
     def predict(self, names: Iterable[str]) -> np.ndarray:
         """The best of the fitted clusters for each name. A name seen by `fit` keeps its own."""
         check_is_fitted(self)
+        names = _listed(names)
         texts, rows = distinct_texts(names)
         labels = dict(self._labels_by_text)
-        if new := [text for text in texts if text not in labels]:
+        if len(new := np.flatnonzero([text not in labels for text in texts])):
+            readings = open_lexicon(self.lexicon).read(names, self._context)
+            kinds, sureness = best_readings(readings, rows)
             encoder = open_encoder(self.encoder, state=self._encoder_state)
             for places in strides(len(new), self.sample_size):
-                part = [new[place] for place in places]
-                corpus = Corpus(part, encoder.encode(part), kinds=encoder.encode(KINDS))
+                places = new[places]
+                part = [texts[place] for place in places]
+                corpus = Corpus(
+                    part,
+                    encoder.encode(part),
+                    yardsticks=encoder.encode(yardstick_texts()),
+                    kinds=kinds[places],
+                    sureness=sureness[places],
+                )
                 labels.update(zip(part, vote(self._catalogue, corpus).labels, strict=True))
         return np.array([*(labels[text] for text in texts), -1])[rows]
 
 
-def distinct_texts(names: Iterable[str]) -> tuple[list[str], np.ndarray]:
-    """The sorted, distinct cleaned names, and each name's place among them (-1: no words)."""
+def _listed(names: Iterable[str]) -> list[str]:
     if isinstance(names, str) or getattr(names, "ndim", 1) != 1:
         raise ValueError("Names must be a list of strings, one per product.")
     names = list(names)
     if not all(isinstance(name, str) for name in names):
         raise ValueError("Every name must be a string; use '' for a missing one.")
+    return names
+
+
+def distinct_texts(names: Iterable[str]) -> tuple[list[str], np.ndarray]:
+    """The sorted, distinct cleaned names, and each name's place among them (-1: no words)."""
+    names = _listed(names)
     cleaned = {name: clean(name) for name in set(names)}
     texts = sorted(set(cleaned.values()) - {""})
     position = {text: row for row, text in enumerate(texts)}
     return texts, np.array([position.get(cleaned[name], -1) for name in names], np.int64)
+
+
+def best_readings(readings: Sequence[Reading], rows: np.ndarray) -> Readings:
+    """Each text's kind and sureness, from its surest name. `rows` has each name's text."""
+    return surest(
+        np.array([r.kind for r in readings]), np.array([r.sureness for r in readings]), rows
+    )
+
+
+def surest(kinds: np.ndarray, sureness: np.ndarray, rows: np.ndarray) -> Readings:
+    order = np.lexsort((kinds, -sureness, rows))
+    order = order[rows[order] >= 0]
+    best = order[np.unique(rows[order], return_index=True)[1]]
+    return Readings(kinds[best], sureness[best])
 
 
 def per_text(values: Iterable[str | None] | None, rows: np.ndarray) -> Sequence[str] | None:

@@ -5,10 +5,16 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from clustering.auto.words import Words
+from clustering.lexicon.kinds import SHELF, kinds
 
 _DIMENSIONS = 192
 _RIDGE = 3.0
 _SAMPLE = 5_000
+
+
+def yardstick_texts() -> list[str]:
+    """The lexicon's shelves. Their vectors show in which directions kinds of product differ."""
+    return [kind.name for kind in kinds() if len(kind.lineage) == SHELF + 1]
 
 
 def centre(vectors: np.ndarray) -> np.ndarray:
@@ -20,18 +26,18 @@ def sample(rows: np.ndarray) -> np.ndarray:
     return rows[:: len(rows) // _SAMPLE + 1]
 
 
-def familiarity(vectors: np.ndarray, kinds: np.ndarray | None) -> float:
+def familiarity(vectors: np.ndarray, yardsticks: np.ndarray | None) -> float:
     """0 to 1: how well the encoder recognises kinds of product in these centred vectors.
 
     The mean cosine to the nearest kind is about 0.45 in a language it knows, and 0.3 in others.
     """
-    if kinds is None:
+    if yardsticks is None:
         return 0.5
-    nearest_kind = (sample(vectors) @ centre(kinds).T).max(axis=1).mean()
+    nearest_kind = (sample(vectors) @ centre(yardsticks).T).max(axis=1).mean()
     return float(np.clip((nearest_kind - 0.3) / 0.11, 0, 1))
 
 
-def towards_kinds(vectors: np.ndarray, kinds: np.ndarray | None, share: float) -> np.ndarray:
+def towards_kinds(vectors: np.ndarray, yardsticks: np.ndarray | None, share: float) -> np.ndarray:
     """Stretch the vectors along the directions in which the kinds differ, and keep the main axes.
 
     `share` is the part of the variance that those directions get.
@@ -39,10 +45,10 @@ def towards_kinds(vectors: np.ndarray, kinds: np.ndarray | None, share: float) -
     rows = sample(vectors).astype(np.float64)
     width = rows.shape[1]
     stretch = np.eye(width)
-    if kinds is not None:
-        yardsticks = centre(kinds).astype(np.float64).T
-        likeness = np.square(rows @ yardsticks).sum(axis=1).mean() + 1e-9
-        stretch = (1 - share) * stretch + share / likeness * yardsticks @ yardsticks.T
+    if yardsticks is not None:
+        axes = centre(yardsticks).astype(np.float64).T
+        likeness = np.square(rows @ axes).sum(axis=1).mean() + 1e-9
+        stretch = (1 - share) * stretch + share / likeness * axes @ axes.T
         stretch = np.linalg.cholesky(stretch + 1e-6 * np.eye(width))
     rows = rows @ stretch
     axes = np.linalg.eigh(rows.T @ rows)[1][:, -_DIMENSIONS:]

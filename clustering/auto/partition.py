@@ -8,8 +8,7 @@ from clustering.auto.corpus import Corpus
 
 _ENSEMBLE = 6
 _LARGE = 10_000
-_LOYALTY = 1.4
-_SLACK = 1.15
+LOYALTY = 1.4
 
 
 def neighbour_count(n: int) -> int:
@@ -49,14 +48,19 @@ def favour(graph: sparse.csr_array, groups: np.ndarray, factor: float) -> sparse
     return sparse.csr_array((graph.data * scale, graph.indices, graph.indptr), graph.shape)
 
 
+def usual_resolution(n: int) -> float:
+    """In a large catalogue, a high resolution would split kinds of product into product lines."""
+    return float(np.interp(np.log10(n), [1, 2.5, 3.1, 3.6, 4.1], [1, 2, 7, 7, 5]))
+
+
 def cluster_count(graph: sparse.csr_array, corpus: Corpus) -> int:
     """The number asked for, or that of the communities at a resolution that suits the size."""
     n = graph.shape[0]
     if corpus.n_clusters:
         return min(corpus.n_clusters, n)
-    # In a large catalogue, a high resolution would split kinds of product into product lines.
-    resolution = float(np.interp(np.log10(n), [1, 2.5, 3.1, 3.6, 4.1], [1, 2, 7, 7, 5]))
-    labels = communities(graph, _volume(graph), resolution, np.random.default_rng(corpus.seed))
+    labels = communities(
+        graph, _volume(graph), usual_resolution(n), np.random.default_rng(corpus.seed)
+    )
     natural = np.count_nonzero(np.bincount(labels) > 1)
     return int(np.clip(round(natural * corpus.granularity), 1, n))
 
@@ -106,24 +110,21 @@ def _search(
     return resolution, _merge_down(graph, volume, best, k)[cores]
 
 
-def repartition(
-    graph: sparse.csr_array, previous: np.ndarray, k: int, exactly: bool, seed: int
-) -> np.ndarray:
-    """About `k` clusters that differ from `previous` only where the graph clearly asks for it."""
+def repartition(graph: sparse.csr_array, previous: np.ndarray, k: int, seed: int) -> np.ndarray:
+    """Exactly `k` clusters that differ from `previous` only where the graph clearly asks for it."""
     n = graph.shape[0]
     if k == 1 or k >= n:
         return partition(graph, k, seed)
     rng, volume = np.random.default_rng(seed), _volume(graph)
     resolution = _rough(graph, volume, k, rng)[0]
-    loyal = favour(graph, previous, _LOYALTY)
+    loyal = favour(graph, previous, LOYALTY)
     start = np.where(previous < 0, -1 - np.arange(n), previous)
-    fewest, most = (k, k) if exactly else (k / _SLACK, k * _SLACK)
     low, high, best = 0.0, np.inf, None
     for _ in range(12):
         labels = communities(loyal, volume, resolution, rng, start)
         labels = communities(loyal, volume, resolution, rng, labels)
         found = labels.max() + 1
-        if fewest <= found <= most:
+        if found == k:
             return labels
         low, high, best = (resolution, high, best) if found < k else (low, resolution, labels)
         guess = resolution * (1.4 if found < k else 1 / 1.4) * _correction(k, found)

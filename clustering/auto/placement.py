@@ -5,45 +5,89 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from clustering.auto.combination import DOUBTFUL
-from clustering.auto.communities import membership
-from clustering.auto.corpus import Catalogue, Corpus
+from clustering.auto.communities import membership, renumber
+from clustering.auto.corpus import Catalogue, Corpus, Readings
 from clustering.auto.novelty import novel_groups
 from clustering.auto.partition import as_links, neighbour_count
+from clustering.auto.shelving import hold, trust
 from clustering.auto.views import Nearest, side_by_side
+from clustering.lexicon.kinds import KIND, SHELF, ancestors, kinds
 from clustering.results import Assigned, Placed
 
 _VOTERS = 15
+# Levels of trust in a reading.
+FAIRLY_SURE, _SURE = 0.4, 0.7
+# From this likeness to its nearest known text, a new one is of a familiar sort.
+_FAMILIAR = 0.5
+_HOME_SHARE = 0.1
 
 
 def place(known: Catalogue, new: Corpus) -> Placed:
     """Each new text's category by its neighbours' vote, and whether it should found one instead."""
     old, fresh = side_by_side(known, new)
     near = old.nearest(neighbour_count(len(known.texts) + len(new.texts)), fresh)
-    groups = novel_groups(known, old, fresh, near, new.seed)
-    count = len(np.unique(groups[groups >= 0]))
-    return Placed(**vars(_count_votes(known, near)), novel=groups >= 0, novel_clusters=count)
+    homes = _homes(known, new.readings)
+    found = _count_votes(known, near, new.readings, homes)
+    is_homeless = (homes.sum(axis=1) == 0) & (trust(new.readings) > 0)
+    is_strange = _likeness(known, near) < _FAMILIAR
+    # A sure reading founds a category alone. A less sure one does if nothing known is like it.
+    is_new_kind = is_homeless & (trust(new.readings) > np.where(is_strange, FAIRLY_SURE, _SURE))
+    is_at_home = ~is_homeless & (trust(new.readings) > FAIRLY_SURE)
+    is_new_group = novel_groups(known, old, fresh, near, new.seed) >= 0
+    return Placed(**vars(found), novel=is_new_kind | (is_new_group & ~is_at_home))
 
 
 def vote(known: Catalogue, new: Corpus) -> Assigned:
     """Each new text's category among the known ones."""
     count = min(_VOTERS, neighbour_count(len(known.texts) + len(new.texts)))
     old, fresh = side_by_side(known, new)
-    return _count_votes(known, old.nearest(count, fresh))
+    return _count_votes(known, old.nearest(count, fresh), new.readings, _homes(known, new.readings))
 
 
-def _count_votes(known: Catalogue, near: Nearest) -> Assigned:
+def _homes(known: Catalogue, new: Readings) -> sparse.csr_array:
+    """For each new text, the shares in which its kind, or else its shelf, is in each category.
+
+    A category in which a shelf is only a stray is no home to it.
+    """
+    categories = renumber(known.labels)
+    shelves = ancestors(known.readings.kinds, SHELF)
+    weights = trust(known.readings)
+    pairs = renumber(categories * len(kinds()) + shelves)
+    weights *= (
+        np.bincount(pairs, weights)[pairs]
+        >= _HOME_SHARE * np.bincount(categories, weights)[categories]
+    )
+    homes = sparse.csr_array((len(new.kinds), categories.max() + 1))
+    for level, weight in ((KIND, 1), (SHELF, 0.01)):
+        rows = ancestors(known.readings.kinds, level) + 1
+        table = sparse.csr_array((weights, (rows, categories)), (len(kinds()) + 1, homes.shape[1]))
+        homes += weight * normalize(table, "l1")[ancestors(new.kinds, level) + 1]
+    return normalize(homes, "l1")
+
+
+def _likeness(known: Catalogue, near: Nearest) -> np.ndarray:
+    """To the nearest known text."""
+    weight = known.lexical_weight
+    return weight * near.lexical.cosines[:, 0] + (1 - weight) * near.semantic.cosines[:, 0]
+
+
+def _count_votes(
+    known: Catalogue, near: Nearest, new: Readings, homes: sparse.csr_array
+) -> Assigned:
     n, weight = len(known.texts), known.lexical_weight
     lexical = _ballots(near.lexical.rows, near.lexical.cosines, n)
     semantic = _ballots(near.semantic.rows, near.semantic.cosines.clip(1e-3), n)
-    labels, support = _winners(known.labels, weight * lexical + (1 - weight) * semantic)
+    by_kind = sparse.diags_array(hold(trust(new), near.semantic.cosines[:, 0])) @ homes
+    labels, support = _winners(known.labels, weight * lexical + (1 - weight) * semantic, by_kind)
     # A text that shares no letters with any known one has no lexical vote.
     lexical = lexical + 1e-6 * semantic
     agreed = sum(
         share * (_winners(known.labels, view)[0] == labels)
         for share, view in ((weight, lexical), (1 - weight, semantic))
     )
-    likeness = weight * near.lexical.cosines[:, 0] + (1 - weight) * near.semantic.cosines[:, 0]
-    confidence = ((0.8 * support + 0.2 * agreed) * (likeness / 0.5).clip(0, 1)).clip(0, 1)
+    in_home = homes[np.arange(len(labels)), np.searchsorted(np.unique(known.labels), labels)]
+    is_borne_out = np.maximum(_likeness(known, near) / _FAMILIAR, trust(new) * in_home).clip(0, 1)
+    confidence = ((0.8 * support + 0.2 * agreed) * is_borne_out).clip(0, 1)
     mac, a2snmf = _winners(known.mac_labels, lexical)[0], _winners(known.a2snmf_labels, semantic)[0]
     return Assigned(labels, mac, a2snmf, confidence, confidence < DOUBTFUL)
 
@@ -57,7 +101,9 @@ def _ballots(rows: np.ndarray, cosines: np.ndarray, n: int) -> sparse.csr_array:
     return as_links(rows[:, :_VOTERS], weights, n)
 
 
-def _winners(labels: np.ndarray, ballots: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
+def _winners(
+    labels: np.ndarray, ballots: sparse.csr_array, extra: sparse.csr_array | int = 0
+) -> tuple[np.ndarray, np.ndarray]:
     ids, columns = np.unique(labels, return_inverse=True)
-    table = ballots @ membership(columns)
+    table = ballots @ membership(columns) + extra
     return ids[table.argmax(axis=1)], table.max(axis=1).toarray() / table.sum(axis=1)

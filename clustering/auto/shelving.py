@@ -1,7 +1,7 @@
 """Categories that follow the lexicon's kinds, with the two methods' graph deciding the rest.
 
-The graph corrects doubtful readings, places names without one, says which sibling kinds belong
-together, and clusters the things that the lexicon does not know.
+The graph corrects doubtful readings, places names that have none, says which kinds of one shelf
+belong together, and clusters the things that the lexicon does not know.
 """
 
 import numpy as np
@@ -9,69 +9,113 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from clustering.auto.communities import communities, contract, membership, renumber
+from clustering.auto.corpus import Readings
 from clustering.lexicon.kinds import DEPARTMENT, KIND, SHELF, UNKNOWN, ancestors
 
-P = dict(eps=0.2, kown=1, rounds=4, own=0.2, power=2, adopt=0.25, res=5, sib=0.3, tiny=3000, ures=1, vague=0.3, dep=0.0)
+# A text without a reading joins a shelf that has this share of its neighbours' belief.
+ADOPTION = 0.25
+# "Drink" or "clothing" says little about the shelf.
+_VAGUE = 0.3
+# From this cosine on, a neighbour has its full say.
+_ALIKE = 0.7
+_ROUNDS = 4
+_FAINT = 0.02
+# Kinds of one shelf are tied this much, times the root of the smaller's volume, so that rare
+# kinds join their siblings and common ones can stand alone.
+_KINSHIP = 0.3
+# In a large catalogue, a category of a few texts is mostly misreadings.
+_TEXTS_PER_SMALLEST = 3_000
 
 
-def settle_kinds(graph: sparse.csr_array, kinds: np.ndarray, sureness: np.ndarray) -> np.ndarray:
-    """Each text's kind once its neighbours have had their say. It may stay UNKNOWN."""
-    shelves = ancestors(kinds, SHELF)
-    weight = np.where(kinds == UNKNOWN, 0, sureness ** P["power"])
-    # "Drink" or "clothing" says little about the shelf.
-    weight = np.where(shelves == ancestors(kinds, DEPARTMENT), P["vague"] * weight, weight)
-    links = normalize(graph, "l1")
-    by_shelf = _spread(links, shelves, weight)
-    shelf = np.where(by_shelf[1] >= P["adopt"], by_shelf[0], np.where(weight > 0.5, shelves, UNKNOWN))
-    agrees = shelf == shelves
-    # The others take the kind of their neighbours on that shelf.
-    row = np.repeat(np.arange(len(kinds)), np.diff(links.indptr))
-    links.data *= shelf[row] == shelf[links.indices]
-    kind, support = _spread(links, ancestors(kinds, KIND), weight * agrees, P["kown"])
-    return np.where(support > 0, kind, np.where(agrees, kinds, shelf))
+def trust(readings: Readings) -> np.ndarray:
+    """0 to 1: how much each reading says about its text's shelf."""
+    is_vague = ancestors(readings.kinds, SHELF) == ancestors(readings.kinds, DEPARTMENT)
+    return readings.sureness**2 * np.where(is_vague, _VAGUE, 1) * (readings.kinds != UNKNOWN)
 
 
-def _spread(links, labels, weight, factor=1):
+def hold(trusted: np.ndarray, likeness: np.ndarray) -> np.ndarray:
+    """A reading's weight against all its text's neighbours together.
+
+    A sure reading outweighs them, and so does a weak one if even the nearest is not much like it.
+    """
+    return 0.2 * trusted / (1.08 - trusted) / (likeness / _ALIKE).clip(0.25, 1) ** 2
+
+
+def settle_kinds(graph: sparse.csr_array, readings: Readings, likeness: np.ndarray) -> np.ndarray:
+    """Each text's kind once its neighbours have had their say: first its shelf, then within it."""
+    links, trusted = normalize(graph, "l1"), trust(readings)
+    shelves, kinds = (ancestors(readings.kinds, level) for level in (SHELF, KIND))
+    believed, belief = _propagate(links, shelves, trusted, likeness)
+    shelf = np.where(belief >= ADOPTION, believed, np.where(trusted > 0.5, shelves, UNKNOWN))
+    stays = shelf == shelves
+    links.data *= np.repeat(shelf, np.diff(links.indptr)) == shelf[links.indices]
+    believed, belief = _propagate(links, kinds, trusted * stays, likeness)
+    return np.where(belief > 0, believed, np.where(stays, kinds, shelf))
+
+
+def shelve(
+    graph: sparse.csr_array,
+    kinds: np.ndarray,
+    resolution: float,
+    seed: int,
+    previous: np.ndarray | None = None,
+) -> np.ndarray:
+    """Communities in which a kind is never split and two shelves are never joined."""
+    alone = -1 - np.arange(len(kinds))
+    node = renumber(np.where(kinds == UNKNOWN, alone, kinds))
+    first = np.unique(node, return_index=True)[1]
+    shelf = ancestors(kinds[first], SHELF)
+    volume = np.bincount(node, graph.sum(axis=1) + 1e-6)
+    between = contract(graph, node)
+    between.data *= np.repeat(shelf, np.diff(between.indptr)) == shelf[between.indices]
+    on_shelf = membership(renumber(np.where(shelf == UNKNOWN, alone[: len(shelf)], shelf)))
+    kin = (on_shelf @ on_shelf.T).tocoo()
+    kin.data[:] = _KINSHIP * np.minimum(volume[kin.row], volume[kin.col]) ** 0.5
+    between = sparse.csr_array(between + kin)
+    between.eliminate_zeros()
+    start = None
+    if previous is not None:
+        before = _commonest(node, previous)
+        start = np.where(before < 0, alone[: len(shelf)], before * (shelf.max() + 2) + shelf + 1)
+    labels = communities(between, volume, resolution, np.random.default_rng(seed), start)[node]
+    smallest = np.where(kinds == UNKNOWN, 2, 1).clip(len(kinds) / _TEXTS_PER_SMALLEST)
+    return _absorb(graph, labels, np.bincount(labels)[labels] < smallest)
+
+
+def of_clusters(labels: np.ndarray, kinds: np.ndarray, level: int) -> np.ndarray:
+    """Each cluster's commonest ancestor at a level."""
+    return _commonest(labels, ancestors(kinds, level))
+
+
+def _commonest(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+    ids, columns = np.unique(values, return_inverse=True)
+    return ids[(membership(groups).T @ membership(columns)).tocsr().argmax(axis=1)]
+
+
+def _propagate(
+    links: sparse.csr_array, labels: np.ndarray, trusted: np.ndarray, likeness: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Label propagation (Zhou et al., 2004): each text's likeliest label, and the belief in it."""
     ids, columns = np.unique(labels, return_inverse=True)
-    hold = factor * P["own"] * weight / (1 + P["eps"] - weight)
-    own = sparse.diags_array(hold.astype(np.float32)) @ membership(columns)
-    scale = sparse.diags_array((1 / (1 + hold)).astype(np.float32))
-    belief = sparse.diags_array(weight.astype(np.float32)) @ membership(columns)
-    for _ in range(P["rounds"]):
-        belief = scale @ (own + links @ belief)
-        belief.data[belief.data < 0.02] = 0
+    weight = hold(trusted, likeness)
+    belief = sparse.diags_array(trusted, dtype=np.float32) @ membership(columns)
+    own = sparse.diags_array(weight / (1 + weight), dtype=np.float32) @ membership(columns)
+    links = sparse.diags_array(1 / (1 + weight), dtype=np.float32) @ links
+    for _ in range(_ROUNDS):
+        belief = own + links @ belief
+        belief.data[belief.data < _FAINT] = 0
         belief.eliminate_zeros()
     return ids[belief.argmax(axis=1)], belief.max(axis=1).toarray()
 
 
-def shelve(graph, kinds, resolution, rng):
-    n = len(kinds)
-    known = kinds != UNKNOWN
-    node = renumber(np.where(known, ancestors(kinds, KIND), -1 - np.arange(n)))
-    first = np.unique(node, return_index=True)[1]
-    shelf = ancestors(kinds, SHELF)[first]
-    volume = np.bincount(node, graph.sum(axis=1) + 1e-6)
-    small = contract(graph, node).tocoo()
-    small.data *= shelf[small.row] == shelf[small.col]
-    # siblings
-    sizes = np.bincount(node)
-    same = membership(renumber(np.where(shelf >= 0, shelf, -1 - np.arange(len(shelf)))))
-    pairs = (same @ same.T).tocoo()
-    pairs.data = (P["sib"] * np.minimum(volume[pairs.row], volume[pairs.col]) ** 0.5 * (pairs.row != pairs.col)).astype(np.float32)
-    small = sparse.csr_array(small + pairs); small.eliminate_zeros()
-    labels = communities(small, volume, resolution, rng)[node]
-    return labels
-
-
-def absorb(graph, labels, least):
-    sizes = np.bincount(labels)
-    tiny = sizes[labels] < least
-    if tiny.all():
-        return labels
-    for _ in range(3):
-        votes = graph[tiny][:, ~tiny] @ membership(labels[~tiny])
-        ok = votes.max(axis=1).toarray() > 0
-        at = np.flatnonzero(tiny)[ok]
-        labels = labels.copy(); labels[at] = votes.argmax(axis=1)[ok]; tiny[at] = False
-        if not tiny.any(): break
+def _absorb(graph: sparse.csr_array, labels: np.ndarray, is_stray: np.ndarray) -> np.ndarray:
+    """Strays join the category that most of their links go to, if they have any."""
+    labels, is_stray = labels.copy(), is_stray.copy()
+    while is_stray.any() and not is_stray.all():
+        votes = graph[is_stray][:, ~is_stray] @ membership(labels[~is_stray])
+        has_votes = votes.max(axis=1).toarray() > 0
+        if not has_votes.any():
+            break
+        moved = np.flatnonzero(is_stray)[has_votes]
+        labels[moved], is_stray[moved] = votes.argmax(axis=1)[has_votes], False
     return renumber(labels)

@@ -63,7 +63,7 @@ def affinities(corpus: Corpus, features: Features) -> Affinities:
     n = len(corpus.texts)
     vectors = normalize(features.meaning.astype(np.float32))
     rows, cosines = nearest(vectors, neighbour_count(n), seed=corpus.seed)
-    return Affinities(rank_graph(as_links(rows, 2 + cosines, n)))
+    return Affinities(rank_graph(as_links(rows, 2 + cosines, n)), cosines.max(axis=1, initial=0))
 
 
 def a2snmf(corpus: Corpus, affinities: Affinities) -> A2snmfFit:

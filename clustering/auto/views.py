@@ -21,11 +21,11 @@ def features(corpus: Corpus) -> Features:
     """Both views of the texts, with brands and other background words toned down."""
     words = Words.of(corpus.texts)
     vectors = meaning.centre(np.asarray(corpus.vectors, np.float32))
-    trust = meaning.familiarity(vectors, corpus.kinds)
-    coherent = coherence(words, meaning.towards_kinds(vectors, corpus.kinds, 1))
+    trust = meaning.familiarity(vectors, corpus.yardsticks)
+    coherent = coherence(words, meaning.towards_kinds(vectors, corpus.yardsticks, 1))
     in_brand = words.in_brand(corpus.brands)
     unwanted = np.maximum(meaning.background(words, coherent)[words.word], in_brand)
-    vectors = meaning.towards_kinds(vectors, corpus.kinds, _KIND_SHARE * trust)
+    vectors = meaning.towards_kinds(vectors, corpus.yardsticks, _KIND_SHARE * trust)
     weights = emphasis(words, coherent, trust) * np.where(in_brand, 0.3, 1)
     vectors = meaning.without(vectors, words, unwanted).astype(np.float16)
     return Features(lexical_vectors(words, weights), vectors, trust)
@@ -64,6 +64,6 @@ def side_by_side(known: Catalogue, new: Corpus) -> tuple[Views, Views]:
     n = len(known.texts)
     brands = None if new.brands is None else [*[""] * n, *new.brands]
     vectors = np.vstack([known.vectors, new.vectors])
-    found = features(Corpus([*known.texts, *new.texts], vectors, brands, kinds=new.kinds))
+    found = features(Corpus([*known.texts, *new.texts], vectors, brands, yardsticks=new.yardsticks))
     views = Views(found.words, normalize(found.meaning.astype(np.float32), copy=False))
     return views[:n], views[n:]

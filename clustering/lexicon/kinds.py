@@ -1,7 +1,7 @@
-"""The tree of kinds: department, shelf, kind and variety."""
+"""The tree of kinds: section, department, shelf, kind and variety."""
 
 import csv
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 UNKNOWN = -1
-DEPARTMENT, SHELF, KIND, VARIETY = range(4)
+SECTION, DEPARTMENT, SHELF, KIND, VARIETY = range(5)
 
 
 class Codes(NamedTuple):
@@ -23,7 +23,7 @@ class Kind:
     name: str
     """Its id, and its English title."""
     lineage: tuple[int, ...]
-    """The numbers of its ancestors from the department down, and last its own."""
+    """The numbers of its ancestors from the section down, and last its own."""
     codes: Codes
     is_measured: bool
     """A weight or volume in its name is the pack's size, and not a capacity or a strength."""
@@ -68,6 +68,11 @@ def _lineages() -> np.ndarray:
 def ancestors(found: np.ndarray, level: int) -> np.ndarray:
     """Each kind's ancestor at a level, or itself if it stands higher. UNKNOWN stays UNKNOWN."""
     return _lineages()[found, level]
+
+
+def numbered(names: Iterable[str | None]) -> np.ndarray:
+    known = numbers()
+    return np.array([known.get(name or "", UNKNOWN) for name in names], np.int64)
 
 
 def _target(text: str) -> str | Codes:

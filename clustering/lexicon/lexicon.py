@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import regex
 
-from clustering.lexicon import files
+from clustering.lexicon import files, guessing
 from clustering.lexicon.files import ENGLISH, Terms
 from clustering.lexicon.kinds import DEPARTMENT, ancestors, kinds, numbers
 from clustering.lexicon.reading import Reading, read
@@ -22,6 +22,7 @@ from clustering.lexicon.vocabulary import BORROWED, Vocabulary
 SAMPLE = 2_000
 # Above this sureness, a reading is right far more often than not.
 SURE = 0.6
+FEW_KNOWN = 0.4
 SMALLEST_SHARE = 0.015
 # The log odds for a language, from each letter of a name that is in one of its words.
 _EVIDENCE = 0.5
@@ -40,6 +41,22 @@ class Context:
     """The odds of each rare department: among computer parts, a "cache" is no "cachepot"."""
     known_share: float = 1
     """The share of the names whose kind is fairly sure."""
+    uses_guesses: bool = False
+    """The lexicon knows too few, and a multilingual encoder is there to guess the others."""
+
+    @property
+    def warning(self) -> str | None:
+        if self.known_share >= FEW_KNOWN:
+            return None
+        remedy = (
+            "A multilingual encoder guesses the others, less well"
+            if self.uses_guesses
+            else "The others are clustered by their words alone, and their first codes are poor"
+        )
+        return (
+            f"The lexicon knows the kind of only {self.known_share:.0%} of the names, so it may "
+            f"lack their language or their products. {remedy}; docs/lexicon.md says how to add terms."
+        )
 
 
 class Lexicon:
@@ -58,7 +75,9 @@ class Lexicon:
 
     def context(self, names: Sequence[str]) -> Context:
         """From a sample, chosen by hash so that the order of the names does not matter."""
-        sample = heapq.nsmallest(SAMPLE, set(names), lambda x: zlib.crc32(x.encode(errors="replace")))
+        sample = heapq.nsmallest(
+            SAMPLE, set(names), lambda x: zlib.crc32(x.encode(errors="replace"))
+        )
         languages = self._languages(sample)
         sure = [each.kind for each in self.read(sample, Context(languages)) if each.sureness > SURE]
         counts = np.bincount(ancestors(np.array(sure, int), DEPARTMENT), minlength=len(kinds()))
@@ -67,9 +86,10 @@ class Lexicon:
         odds = {
             kind.name: round(float(share / _USUAL_SHARE) ** 0.4, 2)
             for kind, share in zip(kinds(), shares, strict=True)
-            if len(kind.lineage) == 1 and share < _USUAL_SHARE
+            if len(kind.lineage) == DEPARTMENT + 1 and share < _USUAL_SHARE
         }
-        return Context(languages, odds, len(sure) / max(len(sample), 1))
+        known = len(sure) / len(sample) if sample else 1
+        return Context(languages, odds, known, known < FEW_KNOWN and guessing.can_guess())
 
     def _languages(self, names: Sequence[str]) -> dict[str, float]:
         """The shares of a mixture, fitted by expectation and maximisation."""
@@ -99,13 +119,18 @@ class Lexicon:
             return tuple(vocabulary.coverage(piece) for vocabulary in vocabularies)
 
         def read_one(name: str) -> Reading:
-            pieces = pieces_of_name(name)
-            if len(vocabularies) == 1:
-                return read(pieces, vocabularies[0], odds)
-            scores = list(map(sum, zip(priors, *map(coverage, pieces), strict=True)))
-            return read(pieces, vocabularies[scores.index(max(scores))], odds)
+            pieces, best = pieces_of_name(name), 0
+            if len(vocabularies) > 1:
+                scores = list(map(sum, zip(priors, *map(coverage, pieces), strict=True)))
+                best = scores.index(max(scores))
+            return read(pieces, vocabularies[best], odds)
 
-        return list(map(read_one, names))
+        found = list(map(read_one, names))
+        if context.uses_guesses:
+            unsure = [at for at, each in enumerate(found) if each.sureness < guessing.MOST_SURE]
+            for at, guess in zip(unsure, guessing.guess([names[at] for at in unsure]), strict=True):
+                found[at] = max(found[at], guess, key=lambda each: each.sureness)
+        return found
 
     def title(self, kind: int, language: str) -> str:
         name = kinds()[kind].name
@@ -130,10 +155,14 @@ class Lexicon:
 
     def _letters_known(self, piece: str) -> np.ndarray:
         if is_unspaced(piece):
-            pairs = [piece[at : at + size] for size in (2, 3, 4) for at in range(len(piece) - size + 1)]
+            pairs = [
+                piece[at : at + size] for size in (2, 3, 4) for at in range(len(piece) - size + 1)
+            ]
             return np.array([4 * sum(p in words for p in pairs) for words in self._words.values()])
         otherwise = BORROWED * (piece in self._words[ENGLISH])
-        return len(piece) * np.array([piece in words or otherwise for words in self._words.values()])
+        return len(piece) * np.array(
+            [piece in words or otherwise for words in self._words.values()]
+        )
 
 
 @lru_cache(maxsize=2)

@@ -18,14 +18,22 @@ ASIDE, FLAVOUR = 0.25, 0.3
 INGREDIENT = {False: 0.5, True: 0.62}
 # and again if it is fresh produce, which flavours nearly everything;
 PRODUCE = 0.5
-# for each term between it and the head's side of its clause, and each earlier clause with terms.
+# for each term between it and the head's side of its clause, and each earlier clause with terms;
 FURTHER, LATER_CLAUSE = 0.62, 0.8
+# if it is sold by the piece, and the name gives a pack's weight or volume.
+UNMEASURED = 0.6
 # Each further word makes a term count this much more.
 LONGER = 0.2
 
 # Whom or what a product is for. These hold wherever they stand, and outrank the others.
 _AUDIENCES = ("dog", "cat", "pet", "repair", "hire", "toy", "vegan", "baby", "boys", "children")
 _FIRST = (*_AUDIENCES, "women", "men", "frozen", "alcohol-free", "canned", "breaded", "pickled")
+
+
+_VOLUMES = frozenset(
+    ["ml", "cl", "l", "lt", "ltr", "litre", "liter", "fl", "мл", "л", "毫升", "公升"]
+)
+_WEIGHTS = frozenset(["g", "gr", "grs", "gm", "oz", "г", "гр", "克"])
 
 
 class Reading(NamedTuple):
@@ -60,13 +68,17 @@ def read(pieces: Sequence[str], vocabulary: Vocabulary, odds: Mapping[int, float
     modifiers = _modifiers(found, head, nouns, words, is_aside)
     noun = kinds()[int(head.term.meaning)]
     sureness *= odds.get(noun.lineage[DEPARTMENT], 1) ** 0.5
+    if "liquid" in modifiers and _is_produce(noun):
+        sureness *= 0.6  # Most likely a drink, but it may be an ice cream or a soap.
     if noun.is_ingredient:
         # The product's own word may be one that the lexicon lacks.
-        strange = sum(not word.lemmas and len(word.text) > 3 and word.text.isalpha() for word in words)
+        strange = sum(
+            not word.lemmas and len(word.text) > 3 and word.text.isalpha() for word in words
+        )
         sureness *= 0.85 ** min(strange, 3)
     kind, codes, applied = _modified(int(head.term.meaning), modifiers)
     said = " ".join(words[place].text for place in sorted(head.places))
-    return Reading(kind, codes, sureness, ", ".join([said, *applied]))
+    return Reading(kind, codes, round(sureness, 2), ", ".join([said, *applied]))
 
 
 def _clauses(words: Sequence[Word]) -> tuple[list[int], list[bool]]:
@@ -81,7 +93,9 @@ def _clauses(words: Sequence[Word]) -> tuple[list[int], list[bool]]:
     return clause, is_aside
 
 
-def _matches(words: Sequence[Word], clause: list[int], is_aside: list[bool], vocabulary: Vocabulary) -> Iterator[_Found]:
+def _matches(
+    words: Sequence[Word], clause: list[int], is_aside: list[bool], vocabulary: Vocabulary
+) -> Iterator[_Found]:
     places: dict[str, list[int]] = defaultdict(list)
     for place, word in enumerate(words):
         for lemma in word.lemmas:
@@ -156,6 +170,7 @@ def _scores(
 ) -> list[float]:
     head_first = vocabulary.head_first
     anchors = [(min if head_first else max)(noun.places) for noun in nouns]
+    has_size = not _units(words).isdisjoint(_VOLUMES | _WEIGHTS)
     bases = []
     for noun in nouns:
         first, last = min(noun.places), max(noun.places)
@@ -167,6 +182,8 @@ def _scores(
             score *= FLAVOUR
         if first == last and words[first].role == "packaging":
             score *= FLAVOUR
+        if has_size and not kind.is_measured:
+            score *= UNMEASURED
         score *= odds.get(kind.lineage[DEPARTMENT], 1)
         bases.append(score * (ASIDE if is_aside[first] else 1))
     # A term stands in the way of others only as far as it could be the head itself.
@@ -187,6 +204,10 @@ def _scores(
     return scores
 
 
+def _units(words: Sequence[Word]) -> set[str]:
+    return {word.text for number, word in pairwise(words) if number.text[0].isdigit()}
+
+
 def _is_produce(kind: Kind) -> bool:
     return kind.lineage[DEPARTMENT] == numbers()["fruit and vegetables"]
 
@@ -204,7 +225,9 @@ def _head(nouns: list[_Found], scores: list[float]) -> tuple[_Found, float]:
         totals.append(score + 0.5 * max(allies, default=0))
     best = max(range(len(nouns)), key=totals.__getitem__)
     shelf = lineages[best][: SHELF + 1]
-    rivals = [t for t, lineage in zip(totals, lineages, strict=True) if lineage[: len(shelf)] != shelf]
+    rivals = [
+        t for t, lineage in zip(totals, lineages, strict=True) if lineage[: len(shelf)] != shelf
+    ]
     strength = min(1, nouns[best].term.strength * nouns[best].quality)
     lead = 1 - (max(rivals, default=0) / totals[best]) ** 2 / 2
     sureness = lead * strength**0.5 * min(1, totals[best] / 0.25) ** 0.5
@@ -218,7 +241,11 @@ def _head(nouns: list[_Found], scores: list[float]) -> tuple[_Found, float]:
 
 
 def _modifiers(
-    found: list[_Found], head: _Found, nouns: list[_Found], words: Sequence[Word], is_aside: list[bool]
+    found: list[_Found],
+    head: _Found,
+    nouns: list[_Found],
+    words: Sequence[Word],
+    is_aside: list[bool],
 ) -> list[str]:
     """Those that speak of the head. In "pizza with smoked ham", "smoked" does not."""
     aside_nouns = {place for noun in nouns for place in noun.places if is_aside[place]}
@@ -232,6 +259,8 @@ def _modifiers(
             continue
         if modifier in _AUDIENCES or not is_near_aside:
             said.add(modifier)
+    if _units(words) & _VOLUMES:
+        said.add("liquid")
     for word in words:
         if word.role == "flavour":
             said.add("flavoured")

@@ -2,11 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from clustering.lexicon.files import BRAND, VAGUE, Terms
-from clustering.lexicon.kinds import kinds, numbers
+from clustering.lexicon.kinds import SECTION, kinds, numbers
 from clustering.lexicon.spelling import BREAK, fold, is_unspaced, pieces
 
 # How much a term counts, against a plain one.
@@ -15,10 +15,11 @@ LOAN = 0.55
 # Shops everywhere borrow English words, so one is only slight evidence for English.
 BORROWED = 0.7
 # How much a word counts, against one that is spelt just as the term is.
-INFLECTED, SHORT_STEM, IN_COMPOUND, CUT_SHORT = 0.92, 0.7, 0.9, 0.4
+INFLECTED, SHORT_STEM, IN_COMPOUND, MISSPELT, CUT_SHORT = 0.92, 0.7, 0.9, 0.5, 0.4
 
 _SHORTEST_STEM = 3
 _SHORTEST_CUT = 4
+_SHORTEST_MISSPELT = 6
 _LONGEST_WORD = 60
 _LONGEST_UNSPACED = 10
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "ae", "Ö": "oe", "Ü": "ue"})
@@ -78,6 +79,15 @@ class Vocabulary:
             self._by_start[word[:_SHORTEST_CUT]].append(word)
         self.words_of = lru_cache(maxsize=200_000)(self._words_of)
 
+    @cached_property
+    def _by_shortened(self) -> dict[str, list[str]]:
+        """Two words that are one letter apart are equal once a letter is left out of either."""
+        found = defaultdict(list)
+        for word in self._own:
+            for short in _shortened(word) if word[_SHORTEST_MISSPELT:] else ():
+                found[short].append(word)
+        return found
+
     def coverage(self, piece: str) -> float:
         """How many of a piece's letters this language knows. Borrowed words count less."""
         letters = 0.0
@@ -94,6 +104,8 @@ class Vocabulary:
         spellings = {lines, lines.translate(_SPELT_OUT) if self._has_compounds else lines}
         for spelling in sorted(spellings):
             for meaning, line in zip(meanings, fold(spelling).split("\n"), strict=False):
+                if isinstance(meaning, int) and len(kinds()[meaning].lineage) == SECTION + 1:
+                    continue  # A section has only a title.
                 for text in filter(None, line.split("\t")):
                     strength = STRENGTHS.get(text[0], 1) * (1 if text[0] == BRAND else weight)
                     every = [piece for piece in pieces(text) if piece != BREAK]
@@ -114,6 +126,10 @@ class Vocabulary:
             return (word,)
         if self._has_compounds and (parts := self._parts(piece)):
             return parts
+        if piece[_SHORTEST_MISSPELT:]:
+            near = {w for short in _shortened(piece) for w in self._by_shortened.get(short, ())}
+            if near := {word for word in near if word[:2] == piece[:2]}:
+                return (Word(piece, dict.fromkeys(sorted(near), MISSPELT)),)
         longer = [w for w in self._by_start.get(piece[:_SHORTEST_CUT], ()) if w.startswith(piece)]
         commonest = sorted(longer, key=lambda w: (-self._uses[w], len(w)))[:3]
         return (Word(piece, dict.fromkeys(commonest, CUT_SHORT)),)
@@ -126,7 +142,7 @@ class Vocabulary:
                 quality = SHORT_STEM if len(stem) == _SHORTEST_STEM else INFLECTED
                 for lemma in self._by_stem.get(stem, ()):
                     # "Eggs" is surely a form of "egg", but "pate" is not of "pata".
-                    is_sure = stem == lemma or stem == text
+                    is_sure = stem in (lemma, text)
                     lemmas[lemma] = max(lemmas.get(lemma, 0), INFLECTED if is_sure else quality)
         if text in self._uses:
             lemmas[text] = 1
@@ -145,7 +161,8 @@ class Vocabulary:
         for start in range(len(text) - _SHORTEST_STEM + 1):
             head = self._word(text[start:], IN_COMPOUND)
             is_known = head.role in ("free", "flavour") or any(
-                lemma in self._own and quality > SHORT_STEM for lemma, quality in head.lemmas.items()
+                lemma in self._own and quality > SHORT_STEM
+                for lemma, quality in head.lemmas.items()
             )
             if not is_known or 0 < start < _SHORTEST_STEM - 1:
                 continue
@@ -177,6 +194,10 @@ def _is_ingredient(term: Term) -> bool:
     if isinstance(term.meaning, str):
         return term.meaning == "flavoured"
     return kinds()[term.meaning].is_ingredient and term.strength >= LOAN
+
+
+def _shortened(word: str) -> list[str]:
+    return [word[:at] + word[at + 1 :] for at in range(len(word) + 1)]
 
 
 def _affix(text: str) -> str:

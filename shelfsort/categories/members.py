@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from clustering.auto import sampling
-from clustering.auto.corpus import Catalogue, Corpus
-from clustering.auto.estimator import per_text
+from clustering.auto.corpus import Catalogue, Corpus, Readings
+from clustering.auto.estimator import per_text, surest
+from clustering.lexicon.kinds import numbered
 from clustering.results import Clustering
 
 ASSIGNMENT = {
@@ -30,8 +31,8 @@ class Names:
     table: pd.DataFrame
     fetch: Callable[[pd.Index], np.ndarray]
     """The vectors of some names. Those of a whole catalogue are too large to keep at hand."""
-    kinds: np.ndarray
-    """The same encoder's vectors of `KINDS`."""
+    yardsticks: np.ndarray
+    fetch_kinds: Callable[[pd.Index], pd.DataFrame]
 
     def __len__(self) -> int:
         return len(self.table)
@@ -61,6 +62,10 @@ class Names:
             groups = self.table["category_id"].fillna(-1).to_numpy(np.int64)[first]
         return self.where(sampling.sample(texts, size, groups)[rows])
 
+    def readings(self) -> Readings:
+        found = self.fetch_kinds(self.table.index)
+        return surest(numbered(found["kind"]), found["sureness"].to_numpy(float), self.distinct[2])
+
     def corpus(self, seed: int) -> Corpus:
         texts, first, rows = self.distinct
         brands, departments = (
@@ -68,7 +73,17 @@ class Names:
             for column in ("brand", "retailer_category")
         )
         vectors = self.fetch(self.table.index[first]).astype(np.float32)
-        return Corpus(texts, vectors, brands, departments, seed=seed, kinds=self.kinds)
+        kinds, sureness = self.readings()
+        return Corpus(
+            texts,
+            vectors,
+            brands,
+            departments,
+            seed=seed,
+            yardsticks=self.yardsticks,
+            kinds=kinds,
+            sureness=sureness,
+        )
 
     def catalogue(self, lexical_weight: float) -> Catalogue:
         texts, first, _ = self.distinct
@@ -77,7 +92,7 @@ class Names:
             for column in ("category_id", "mac_cluster", "a2snmf_cluster")
         )
         vectors = self.fetch(self.table.index[first]).astype(np.float32)
-        return Catalogue(texts, vectors, category, mac, a2snmf, lexical_weight)
+        return Catalogue(texts, vectors, category, mac, a2snmf, lexical_weight, self.readings())
 
     def spread(
         self, fitted: Clustering, texts: list[str], seed: int, progress: Callable[[int], None]

@@ -1,42 +1,44 @@
 """Label categories and their parents."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
 
-from shelfsort.categories.labels import describe
-from shelfsort.categories.members import Names
+from clustering.lexicon.lexicon import Lexicon
+from shelfsort.categories.labels import Describer
 
-COLUMNS = ["category_id", "label", "keywords", "examples", "parent_label"]
+COLUMNS = ["category_id", "label", "keywords", "examples", "parent_label", "section_label"]
 
 
 def describe_categories(
-    catalogue: Sequence[Names],
-    sample_size: int,
+    names: Sequence[str],
+    ids: np.ndarray,
     parents: Mapping[int, int],
-    encode: Callable[[Sequence[str]], np.ndarray],
+    lexicon: Lexicon,
     labels: Mapping[int, str],
 ) -> pd.DataFrame:
     """One row for each category in `parents`. Those that have `labels` keep them."""
     if not parents:
         return pd.DataFrame(columns=COLUMNS)
-    catalogue = [part.sample(sample_size) for part in catalogue]
-    names = [name for part in catalogue for name in part.table["name"]]
-    groups = pd.concat([part.table["category_id"] for part in catalogue]).fillna(-1)
-    vectors = np.vstack([part.vectors for part in catalogue], dtype=np.float32)
-    ids = groups.to_numpy(np.int64)
-    described = partial(describe, names, vectors=vectors, encode=encode)
+    describe = Describer(names, lexicon).describe
     taken = [labels[id_] for id_ in labels.keys() & set(ids.tolist())]
     born, kept = parents.keys() - labels.keys(), parents.keys() & labels.keys()
-    own = described(ids, only=born, taken=taken) if born else {}
-    own |= described(ids, only=kept) if kept else {}
+    own = describe(ids, born, taken) if born else {}
+    own |= describe(ids, kept) if kept else {}
     # Parents are numbered past the other categories, which stay as background.
     above = {id_: int(ids.max()) + 1 + parent for id_, parent in parents.items()}
-    broad = described(np.array([above.get(i, i) for i in ids.tolist()]), only=set(above.values()))
+    broad = describe(np.array([above.get(i, i) for i in ids.tolist()]), set(above.values()))
     rows = [
-        (i, labels.get(i, own[i].label), own[i].keywords, own[i].examples, broad[above[i]].label)
+        (
+            i,
+            labels.get(i, own[i].label),
+            own[i].keywords,
+            own[i].examples,
+            up.department,
+            up.section,
+        )
         for i in sorted(parents)
+        for up in [broad[above[i]]]
     ]
     return pd.DataFrame(rows, columns=COLUMNS)

@@ -8,10 +8,12 @@ import numpy as np
 import pandas as pd
 
 from clustering.auto.corpus import Catalogue
-from clustering.auto.placement import place
+from clustering.auto.placement import FAIRLY_SURE, place
+from clustering.auto.shelving import trust
 from clustering.results import Assigned, Clustering
 from shelfsort.categories.members import ASSIGNMENT, Names
 
+# Of names whose kind the lexicon does not know.
 MIN_NEW_CATEGORY = 3
 METHODS = ["mac_cluster", "a2snmf_cluster"]
 RESULTS = {
@@ -72,9 +74,9 @@ def needed(known: Names, draft: pd.DataFrame, sample_size: int) -> Names:
 
 
 def placements(new: Names, voters: Catalogue, seed: int) -> pd.DataFrame:
-    """The vote on each name, whether it is `to_fit` instead, and how many `kinds` those make."""
+    """The vote on each name, and whether it is `to_fit` instead."""
     placed, rows = place(voters, new.corpus(seed)), new.distinct[2]
-    table = new.table.assign(to_fit=placed.novel[rows], kinds=placed.novel_clusters)
+    table = new.table.assign(to_fit=placed.novel[rows])
     fill(table, table.index, placed, rows)
     # Until they are known to found a category, these are names that fit nowhere.
     table["is_outlier"] |= table["to_fit"]
@@ -90,7 +92,11 @@ def conclude(
     if fitted:
         rows = draft.where(table["to_fit"]).distinct[2]
         sizes = np.bincount(fitted.labels[rows])
-        founded = np.flatnonzero(sizes >= (MIN_NEW_CATEGORY if len(known) else 1))
+        is_named = (
+            np.bincount(fitted.labels, trust(draft.where(table["to_fit"]).readings()) > FAIRLY_SURE)
+            > 0
+        )
+        founded = np.flatnonzero((sizes >= MIN_NEW_CATEGORY) | is_named | known.empty)
         founded = founded[np.argsort(fitted.parents[founded], kind="stable")]
         ids = np.zeros(len(sizes), np.int64)
         ids[founded] = first_id + np.arange(len(founded))

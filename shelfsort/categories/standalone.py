@@ -1,5 +1,6 @@
 """Categories for a list of names, in memory, by any of the methods."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +14,15 @@ from clustering.a2snmf import A2SNMF
 from clustering.auto import AutoClustering
 from clustering.auto.estimator import per_text
 from clustering.auto.sampling import SAMPLE_SIZE
-from clustering.encoders import DEFAULT_MODEL, open_encoder
+from clustering.encoders import DEFAULT_MODEL
+from clustering.lexicon.kinds import UNKNOWN, kinds
+from clustering.lexicon.lexicon import open_lexicon
 from clustering.mac import MAC
 from clustering.text import clean
-from shelfsort.categories.labels import describe
+from shelfsort.categories.naming import describe_categories
 from shelfsort.errors import ShelfsortError
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -30,6 +35,7 @@ class Choice:
     word_vectors: Path | None = None
     seed: int = 0
     sample_size: int = SAMPLE_SIZE
+    lexicon: Sequence[Path] = ()
 
 
 def categorise(
@@ -48,36 +54,35 @@ def categorise(
         for argument, field in (("brands", "brand"), ("retailer_categories", "retailer_category"))
     }
     try:
+        lexicon = open_lexicon(choice.lexicon)
         model = _fit(list(names), choice, hints, progress)
     except ValueError as error:
         raise ShelfsortError(str(error)) from error
     usable, ids = model.labels_ >= 0, np.full(len(names), -1)
     ids[usable] = np.unique(model.labels_[usable], return_inverse=True)[1] + 1
-    encode = _encoder_of(model) if isinstance(model, AutoClustering) else None
-    described = describe(list(names[usable]), ids[usable], encode=encode)
-    labels = pa.array([described[id_].label if id_ > 0 else None for id_ in ids.tolist()], "string")
+    parents = model.parents_ if isinstance(model, AutoClustering) else range(ids.max())
+    described = describe_categories(list(names), ids, dict(enumerate(parents, 1)), lexicon, {})
+    described = described.set_index("category_id").reindex(ids)
+    context = lexicon.context(list(names))
+    if context.warning:
+        log.warning("%s", context.warning)
+    readings = getattr(model, "_readings", None) or lexicon.read(list(names), context)
+    found = [None if each.kind == UNKNOWN else kinds()[each.kind].name for each in readings]
     by_row = pa.array(rows, mask=~usable[rows])
+    titles = pa.Table.from_pandas(described[["label", "parent_label", "section_label"]]).take(
+        by_row
+    )
     return pa.table(
         {
             "category_id": pa.array(ids).take(by_row),
-            "category_label": labels.take(by_row),
+            "category_label": titles["label"],
             "confidence": pa.array(model.confidence_.astype(float).round(3)).take(by_row),
             "is_outlier": pa.array(model.outliers_).take(by_row).fill_null(True),
+            "kind": pa.array(found, "string").take(by_row),
+            "parent_label": titles["parent_label"],
+            "section_label": titles["section_label"],
         }
     )
-
-
-def _encoder_of(model: AutoClustering) -> Callable[[Sequence[str]], np.ndarray]:
-    """Encodes only the texts that the fit did not."""
-    encoder = open_encoder(model.encoder, state=model._encoder_state)
-    known = dict(zip(model._catalogue.texts, model._catalogue.vectors, strict=True))
-
-    def encode(texts: Sequence[str]) -> np.ndarray:
-        new = [text for text in texts if text not in known]
-        known.update(zip(new, encoder.encode(new), strict=True))
-        return np.array([known[text] for text in texts])
-
-    return encode
 
 
 def _fit(names: list[str], choice: Choice, hints: dict[str, Any], progress: Any) -> Any:
@@ -93,6 +98,11 @@ def _fit(names: list[str], choice: Choice, hints: dict[str, Any], progress: Any)
             random_state=choice.seed,
         ).fit(names)
     model = AutoClustering(
-        choice.n_clusters, choice.granularity, encoder, choice.seed, choice.sample_size
+        choice.n_clusters,
+        choice.granularity,
+        encoder,
+        choice.seed,
+        choice.sample_size,
+        choice.lexicon,
     )
     return model.fit(names, **hints, progress=progress)

@@ -51,7 +51,8 @@ CREATE OR REPLACE VIEW live_assignment AS
 SELECT
     a.name_id, a.category_id, a.source, a.confidence, a.is_outlier, a.mac_cluster,
     a.a2snmf_cluster, a.follows, a.from_release, a.to_release,
-    c.label AS category_label, c.parent_label
+    c.label AS category_label, c.parent_label,
+    coalesce(c.section_label, c.parent_label) AS section_label
 FROM assignment a
 LEFT JOIN category_version c ON c.category_id = a.category_id AND c.to_release IS NULL
 WHERE a.to_release IS NULL;

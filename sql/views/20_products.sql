@@ -22,7 +22,9 @@ SELECT
     l.size,
     l.retailer_category,
     p.url,
-    coalesce(c.status, 'open') AS code_status
+    coalesce(c.status, 'open') AS code_status,
+    k.kind,
+    a.section_label
 FROM product_state s
 JOIN product p USING (product_id)
 JOIN retailer r USING (retailer_id)
@@ -31,7 +33,8 @@ JOIN name n USING (name_id)
 LEFT JOIN live_assignment a USING (name_id)
 LEFT JOIN live_code c USING (listing_id)
 LEFT JOIN active_taxon t USING (code)
-LEFT JOIN suggestion g USING (name_id);
+LEFT JOIN suggestion g USING (name_id)
+LEFT JOIN name_kind k USING (name_id);
 
 CREATE OR REPLACE VIEW pub.price AS
 SELECT
@@ -68,7 +71,8 @@ SELECT
     c.keywords,
     c.examples,
     coalesce(members.product_count, 0) AS product_count,
-    c.parent_label
+    c.parent_label,
+    coalesce(c.section_label, c.parent_label) AS section_label
 FROM category_version c
 LEFT JOIN (
     SELECT a.category_id, count(*) AS product_count

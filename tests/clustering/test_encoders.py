@@ -3,7 +3,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from clustering import encoders
-from clustering.auto.kinds import KINDS
+from clustering.auto.meaning import yardstick_texts
 from clustering.encoders import DEFAULT_MODEL, OFFLINE, open_encoder
 
 TEXTS = ["whole milk", "skimmed milk", "laundry detergent", "牛奶", "very " * 500 + "long"]
@@ -25,7 +25,7 @@ def test_unit_vectors_that_carry_meaning(encoder):
 
 
 def test_batch_mates_change_little_and_threads_nothing(encoder):
-    texts = [f"{kind} {size}" for size in ("small", "very large") for kind in KINDS]
+    texts = [f"{kind} {size}" for size in ("small", "very large") for kind in yardstick_texts()]
     together = encoder.encode(texts)
     alone = np.vstack([encoder.encode([text]) for text in texts[::25]])
     assert (together[::25] * alone).sum(axis=1).min() > 0.98

@@ -70,7 +70,7 @@ def test_a_category_and_a_product_explain_themselves(site):
     site.post("/code/name", who="bo", name_id=site.name_id(name), answer="01.1.1.3")
     said = site.read(f"/products/{site.product(name)}")
     assert "1.10 GBP on 10 Feb 2025, 2.75 per kg" in said
-    assert "clustered on the graphs" in said and "01.1.1.3, by bo" in said
+    assert "clustered by its kind" in said and "01.1.1.3, by bo" in said
     assert "rye bread" in said.split("Close by meaning Similarity")[1][:30]
     assert "01.1.1.3" in site.office("explain", name).out
     assert "no usable word" in site.read(f"/products/{site.product('12345')}")

@@ -66,6 +66,7 @@ def cluster(
         word_vectors=word_vectors,
         seed=settings.seed if seed is None else seed,
         sample_size=settings.sample_size,
+        lexicon=settings.lexicon_files,
     )
     with console.progress("clustering", 1) as advance:
         found = categorise(

@@ -52,6 +52,7 @@ def evaluate(
         encoder=settings.encoder,
         seed=seed,
         sample_size=settings.sample_size,
+        lexicon=settings.lexicon_files,
     )
     results = []
     for each in method or Method:

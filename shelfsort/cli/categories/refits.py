@@ -25,7 +25,7 @@ def explain(name: Annotated[str, typer.Argument(help="A name, or part of one.")]
     )
     doubt = ", doubtful" * now.is_outlier
     confidence = "" if now.confidence is None else f"; confidence {now.confidence:.2f}{doubt}"
-    print(console.printable(f"{name}\n{place}: {how(now)}{confidence}"))
+    print(console.printable(f"{name}\n{place}: {how(now)}{confidence}\n{found.kind}"))
     _section(
         ["telling word", "in the category", "in the catalogue"],
         [(word, f"{inside:.0%}", f"{overall:.1%}") for word, inside, overall in found.words],

@@ -9,6 +9,7 @@ from dataclasses import replace
 import pandas as pd
 
 from shelfsort.stages.categories import methods, new_names
+from shelfsort.stages.categories.kinds import lexicon_of
 from shelfsort.stages.categories.new_names import KNOWN, MATCHED, NEW_NAMES, PLACED
 from shelfsort.stages.categories.proposal import is_current, propose
 from shelfsort.stages.run import Counts, Handoff, Run, stage
@@ -31,10 +32,7 @@ def features(run: Run) -> Counts:
         from shelfsort.stages.categories.encoding import NameLoader
 
         to_fit = NameLoader(run).load(draft[draft["to_fit"]]).sample(settings.sample_size)
-        if shards > 1:
-            # Several shards may have met the same new kind.
-            parts = [new_names.placements(run, to_fit.table)]
-        count = (int(parts[0]["kinds"].iloc[0]) or None) if parts else settings.categories
+        count = None if parts else settings.categories
         methods.save_corpus(run, replace(to_fit.corpus(settings.seed), n_clusters=count))
     return {"to_cluster": int(draft["to_fit"].sum())}
 
@@ -57,7 +55,11 @@ def combine_and_label(run: Run) -> Counts:
     fitted = methods.combine(run) if run.has(methods.TEXTS) else None
     results = methods.spread(run, fitted, draft.where(draft.table["to_fit"])) if fitted else None
     new, parents = night.conclude(draft, known.table, results, model.next_category_id)
-    categories = describe_categories([known, new], size, parents, loader.encoder.encode, labels)
+    both = pd.concat([part.sample(size).table for part in (known, new)])
+    ids = both["category_id"].fillna(-1).to_numpy(int)
+    categories = describe_categories(
+        both["name"].tolist(), ids, parents, lexicon_of(run.settings), labels
+    )
     weight = model.lexical_weight if len(known) else fitted.lexical_weight if fitted else 0.5
     propose(run, new, categories, loader.version, float(weight))
     counts = {

@@ -45,7 +45,8 @@ def split(
     containing: Sequence[str] = (),
 ) -> Decision:
     """The chosen names, and those that contain any of the words, become a new category."""
-    from shelfsort.categories.labels import describe
+    from clustering.lexicon.lexicon import open_lexicon
+    from shelfsort.categories.labels import Describer
 
     with deciding(database) as tx:
         source = find_category(tx, category)
@@ -65,7 +66,9 @@ def split(
             name_id: new_id if name_id in chosen else source.category_id for name_id in members
         }
         born = {"category_id": new_id, "label": _free_label(tx, label), "is_named": True}
-        described = describe(list(members.values()), np.array(list(places.values())))
+        described = Describer(list(members.values()), open_lexicon()).describe(
+            np.array(list(places.values()))
+        )
         categories = [
             source._asdict() | change | {"keywords": found.keywords, "examples": found.examples}
             for change, found in (({}, described[source.category_id]), (born, described[new_id]))

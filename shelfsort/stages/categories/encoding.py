@@ -1,18 +1,19 @@
 """Load names with their cleaned texts and vectors, encoding only those not yet cached."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from clustering.auto.kinds import KINDS
+from clustering.auto.meaning import yardstick_texts
 from clustering.encoders import DEFAULT_MODEL, OFFLINE, Encoder, open_encoder
 from clustering.text import CLEANING_VERSION, clean
 from shelfsort.categories.members import ASSIGNMENT, Names
 from shelfsort.categories.night import METHODS, leaders
 from shelfsort.errors import ShelfsortError
+from shelfsort.stages.categories.kinds import stored_kinds
 from shelfsort.stages.run import Run
 from shelfsort.store import blobs
 
@@ -30,8 +31,8 @@ _pretrained = lru_cache(maxsize=1)(open_encoder)
 
 
 @lru_cache(maxsize=1)
-def _kinds(encode: Callable[[Sequence[str]], np.ndarray]) -> np.ndarray:
-    return encode(KINDS)
+def _yardsticks(encode: Callable[[Sequence[str]], np.ndarray]) -> np.ndarray:
+    return encode(yardstick_texts())
 
 
 class NameLoader:
@@ -81,7 +82,9 @@ class NameLoader:
             parts = [self._texts(unknown.iloc[at : at + CHUNK_NAMES], advance) for at in starts]
         if parts:
             table["cleaned"] = table["cleaned"].fillna(pd.concat(parts))
-        return Names(table, self._vectors, _kinds(self.encoder.encode))
+        return Names(
+            table, self._vectors, _yardsticks(self.encoder.encode), partial(stored_kinds, self.run)
+        )
 
     def _texts(self, names: pd.Series, advance: Callable[[int], None]) -> pd.Series:
         """The names' cleaned texts. Any name that has no stored vector gets one."""
@@ -106,7 +109,7 @@ class NameLoader:
 
     def _vectors(self, ids: pd.Index) -> np.ndarray:
         version = self.version
-        vectors = np.empty((len(ids), _kinds(self.encoder.encode).shape[1]), np.float16)
+        vectors = np.empty((len(ids), _yardsticks(self.encoder.encode).shape[1]), np.float16)
         with self.run.database.transaction() as tx:
             for start in range(0, len(ids), CHUNK_NAMES):
                 chunk = ids[start : start + CHUNK_NAMES].tolist()

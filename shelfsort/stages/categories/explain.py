@@ -17,8 +17,8 @@ SAMPLE = 80
 SHARING = 30
 RARE_WORDS = 5
 SOURCES = {
-    "clustered": "clustered on the graphs of its words and its meaning",
-    "placed": "placed by its neighbours",
+    "clustered": "clustered by its kind, its words and its meaning",
+    "placed": "placed by its kind and its neighbours",
     "renamed": "inherited from the product's earlier name, {follows}",
     "same words": "the same words as {follows}",
     "unusable": "it has no usable word",
@@ -32,6 +32,8 @@ class Explanation:
     """Its assignments, oldest first."""
     codes: Sequence[Row]
     """What its products have been coded as, oldest first."""
+    kind: str
+    """What the lexicon makes of it, as a sentence."""
     label: str | None = None
     words: list[tuple[str, float, float]] = field(default_factory=list)
     """A word, and the shares of the category's names and of the catalogue that have it."""
@@ -45,7 +47,7 @@ def explain(tx: Transaction, name_id: int) -> Explanation:
     history = tx.rows("categories.name_history", name_id=name_id)
     codes = tx.rows("categories.name_codes", name_id=name_id)
     if not (found := tx.rows("categories.name_to_explain", name_id=name_id)):
-        return Explanation(history, codes)
+        return Explanation(history, codes, _kind(tx, name_id))
     own = found[0]
     counts = {
         word: count
@@ -65,11 +67,25 @@ def explain(tx: Transaction, name_id: int) -> Explanation:
     shares = {word: count / own.listings for word, count in counts.items()}
     words = _telling_words(shares, [row.words for row in others if row.is_sampled])
     votes = tx.rows("categories.cluster_votes", mac=own.mac_cluster, a2snmf=own.a2snmf_cluster)
-    return Explanation(history, codes, own.label, words, votes, _neighbours(own, others))
+    return Explanation(
+        history, codes, _kind(tx, name_id), own.label, words, votes, _neighbours(own, others)
+    )
 
 
 def how(assignment: Row) -> str:
     return SOURCES[assignment.source].format(follows=assignment.follows)
+
+
+def _kind(tx: Transaction, name_id: int) -> str:
+    from clustering.lexicon.kinds import DEPARTMENT, kinds, numbers
+
+    found = tx.rows("categories.kind_of_name", name_id=name_id)
+    if not found or found[0].kind not in numbers():
+        return "The lexicon knows no kind for it."
+    kind, sureness, words = found[0]
+    path = " › ".join(kinds()[each].name for each in kinds()[numbers()[kind]].lineage[DEPARTMENT:])
+    source = f"read from '{words}'" if words else "guessed by a multilingual encoder"
+    return f"Kind: {path}; {source}, sureness {sureness:.2f}."
 
 
 def _any_of(words: list[str], size: int) -> str:

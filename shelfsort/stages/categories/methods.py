@@ -23,18 +23,20 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class CorpusArrays:
     vectors: np.ndarray
+    yardsticks: np.ndarray | None = None
     kinds: np.ndarray | None = None
+    sureness: np.ndarray | None = None
     previous: np.ndarray | None = None
     n_clusters: int | None = None
 
 
 TEXTS = Handoff("corpus", pd.DataFrame)
-ARRAYS = Handoff("corpus arrays", CorpusArrays)
+ARRAYS = Handoff("corpus with kinds", CorpusArrays)
 FEATURES = Handoff("features", results.Features)
 SUBSPACES = Handoff("subspaces", results.Subspaces)
 ANGLES = Handoff("dissimilarities", results.Angles)
 MAC = Handoff("mac", results.MacFit)
-AFFINITIES = Handoff("affinities", results.Affinities)
+AFFINITIES = Handoff("affinities with likeness", results.Affinities)
 A2SNMF = Handoff("a2snmf", results.A2snmfFit)
 
 
@@ -122,7 +124,11 @@ def save_corpus(run: Run, corpus: "Corpus") -> None:
     with run.database.transaction() as tx:
         run.save(TEXTS, pd.DataFrame({k: v for k, v in texts.items() if v is not None}), tx)
         run.save(
-            ARRAYS, CorpusArrays(vectors, corpus.kinds, corpus.previous, corpus.n_clusters), tx
+            ARRAYS,
+            CorpusArrays(
+                vectors, corpus.yardsticks, *corpus.readings, corpus.previous, corpus.n_clusters
+            ),
+            tx,
         )
     run.save(FEATURES, features(_corpus(run)))
 
@@ -135,7 +141,9 @@ def _corpus(run: Run) -> "Corpus":
         **run.load(TEXTS).to_dict("list"),
         vectors=arrays.vectors.astype(np.float32),
         previous=arrays.previous,
+        yardsticks=arrays.yardsticks,
         kinds=arrays.kinds,
+        sureness=arrays.sureness,
         n_clusters=arrays.n_clusters or None,
         granularity=run.settings.granularity,
         seed=run.settings.seed,

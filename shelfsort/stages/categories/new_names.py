@@ -5,6 +5,7 @@ A stage that counts `shards` is followed by one that takes each shard, on any wo
 
 import pandas as pd
 
+from shelfsort.stages.categories.kinds import prepare_kinds, store_kinds
 from shelfsort.stages.categories.methods import TEXTS
 from shelfsort.stages.categories.proposal import ASSIGNMENTS, BASE, Base
 from shelfsort.stages.run import Counts, Handoff, Run, stage
@@ -33,7 +34,9 @@ def find_new_names(run: Run) -> Counts:
         table = unassigned_names(tx)
         run.save(NEW_NAMES, table, tx)
         run.save(BASE, Base(model.release_id), tx)
-    return {"new_names": len(table), "shards": -(-len(table) // run.settings.shard_size)}
+    reread = prepare_kinds(run, table["name"])
+    shards = -(-len(table) // run.settings.shard_size)
+    return {"new_names": len(table), "kinds_read_again": reread, "shards": shards}
 
 
 @stage
@@ -41,7 +44,9 @@ def encode(run: Run, *, shard: int) -> Counts:
     from shelfsort.stages.categories.encoding import NameLoader
 
     size = run.settings.shard_size
-    NameLoader(run).load(run.load(NEW_NAMES).iloc[shard * size :][:size])
+    table = run.load(NEW_NAMES).iloc[shard * size :][:size]
+    NameLoader(run).load(table)
+    store_kinds(run, table["name"])
     return {}
 
 
@@ -72,21 +77,14 @@ def placing_shards(run: Run, draft: pd.DataFrame) -> int:
 @stage
 def place(run: Run, *, shard: int) -> Counts:
     from clustering.auto.sampling import strides
-    from shelfsort.stages.categories.encoding import NameLoader
-
-    draft = run.load(MATCHED)
-    new = NameLoader(run).load(draft[draft["source"] == "placed"])
-    part = strides(len(new.distinct[0]), run.settings.shard_size)[shard]
-    run.save(PLACED.shard(shard), placements(run, new.with_texts(part).table))
-    return {}
-
-
-def placements(run: Run, table: pd.DataFrame) -> pd.DataFrame:
     from shelfsort.categories import night
     from shelfsort.stages.categories.encoding import NameLoader
 
     with run.database.transaction() as tx:
         weight = tx.rows("categories.live_model")[0].lexical_weight
-    loader, settings = NameLoader(run), run.settings
+    loader, settings, draft = NameLoader(run), run.settings, run.load(MATCHED)
+    new = loader.load(draft[draft["source"] == "placed"])
+    part = new.with_texts(strides(len(new.distinct[0]), settings.shard_size)[shard])
     voters = loader.load(run.load(KNOWN)).sample(settings.sample_size)
-    return night.placements(loader.load(table), voters.catalogue(weight), settings.seed)
+    run.save(PLACED.shard(shard), night.placements(part, voters.catalogue(weight), settings.seed))
+    return {}

@@ -11,6 +11,7 @@ from shelfsort.categories.refit import Refit, carry_over, unsettled
 from shelfsort.errors import ShelfsortError
 from shelfsort.stages.categories import methods
 from shelfsort.stages.categories.encoding import OFFLINE_KEY, NameLoader
+from shelfsort.stages.categories.kinds import lexicon_of, prepare_kinds
 from shelfsort.stages.categories.new_names import KNOWN
 from shelfsort.stages.categories.proposal import BASE, Base, is_current, propose, write_proposal
 from shelfsort.stages.releases.release import finish_release, new_release
@@ -32,6 +33,7 @@ def refit_features(run: Run, fresh: bool = False, preview: bool = False) -> Coun
             raise ShelfsortError("There are no categories to refit; load a feed first.")
         if fresh and not preview:
             tx.run("store.delete_blob", key=OFFLINE_KEY)
+    prepare_kinds(run, pd.Series([], dtype="str"))
     known = NameLoader(run).known()
     leaders = known.where(known.table["follows"].isna())
     run.save(KNOWN, leaders.table)
@@ -119,10 +121,11 @@ def _propose(run: Run) -> Counts:
     known = loader.known()
     named = live.index[live["is_named"]]
     refit = carry_over(known, texts, fitted, named, model.next_category_id)
-    labels, size = live["label"].to_dict(), run.settings.sample_size
-    described = describe_categories(
-        [refit.names], size, refit.parents, loader.encoder.encode, labels
-    )
+    # A label from before the lexicon is replaced, unless a person chose it.
+    labels = live["label"][live["is_named"] | live["section_label"].notna()].to_dict()
+    sample = refit.names.sample(run.settings.sample_size).table
+    ids, lexicon = sample["category_id"].to_numpy(int), lexicon_of(run.settings)
+    described = describe_categories(sample["name"].tolist(), ids, refit.parents, lexicon, labels)
     described["is_named"] = described["category_id"].isin(named)
     propose(run, refit.names, described, loader.version, fitted.lexical_weight)
     with run.database.transaction() as tx:
@@ -136,7 +139,7 @@ def _propose(run: Run) -> Counts:
             "products": known.table.index.map(lambda name_id: products.get(name_id, 0)),
         }
     )
-    labels |= described.set_index("category_id")["label"].to_dict()
+    labels = live["label"].to_dict() | described.set_index("category_id")["label"].to_dict()
     return _comparison(moves, refit, labels)
 
 

@@ -78,3 +78,6 @@ LEFT JOIN category_version c ON c.category_id = a.category_id
     AND c.from_release <= a.from_release AND (c.to_release IS NULL OR c.to_release > a.from_release)
 WHERE a.name_id = :name_id
 ORDER BY a.from_release;
+
+-- name: kind_of_name
+SELECT kind, sureness, words FROM name_kind WHERE name_id = :name_id AND kind IS NOT NULL;

@@ -1,5 +1,5 @@
 -- name: live_categories
-SELECT category_id, label, keywords, examples, parent_label, is_named
+SELECT category_id, label, keywords, examples, parent_label, section_label, is_named
 FROM category_version WHERE to_release IS NULL;
 
 -- name: find_names

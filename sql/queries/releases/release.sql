@@ -128,17 +128,17 @@ WHERE to_release IS NULL AND from_release < :release AND source <> 'person'
 
 -- name: revise_categories
 CREATE TEMP TABLE proposed_category ON COMMIT DROP AS
-SELECT category_id, label, keywords, examples, parent_label, coalesce(is_named, false)
+SELECT category_id, label, keywords, examples, parent_label, section_label, coalesce(is_named, false)
 FROM json_to_recordset(:rows) AS given (
     category_id integer, label text, keywords text[], examples text[], parent_label text,
-    is_named boolean
+    section_label text, is_named boolean
 )
 EXCEPT
-SELECT category_id, label, keywords, examples, parent_label, is_named
+SELECT category_id, label, keywords, examples, parent_label, section_label, is_named
 FROM category_version WHERE to_release IS NULL;
 -- A retired category comes back with any name that returns to it.
 INSERT INTO proposed_category
-SELECT DISTINCT ON (category_id) category_id, label, keywords, examples, parent_label, is_named
+SELECT DISTINCT ON (category_id) category_id, label, keywords, examples, parent_label, section_label, is_named
 FROM category_version
 WHERE category_id IN (
     SELECT category_id FROM proposed_assignment
@@ -150,7 +150,7 @@ INSERT INTO category SELECT category_id FROM proposed_category ON CONFLICT DO NO
 UPDATE category_version SET to_release = :release
 WHERE to_release IS NULL AND category_id IN (SELECT category_id FROM proposed_category);
 INSERT INTO category_version (
-    category_id, label, keywords, examples, parent_label, is_named, from_release
+    category_id, label, keywords, examples, parent_label, section_label, is_named, from_release
 )
 SELECT *, :release FROM proposed_category;
 
