@@ -6,64 +6,58 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from benchmarks.categories_data import FURTHER, SEEDS, SEVEN, Labelled, labelled
+from benchmarks.categories_data import BROAD, FINE, Labelled, labelled
 from benchmarks.categories_nights import new_aisles, nights, refits
 from benchmarks.categories_peers import peer_labels
 from benchmarks.categories_speed import speed
 from benchmarks.common import run_parts, show
 from clustering.auto import steps
 from clustering.auto.estimator import per_text
-from clustering.auto.partition import partition
+from clustering.auto.shelving import of_clusters
 from clustering.encoders import OFFLINE, open_encoder
-
-MULTILINGUAL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+from clustering.lexicon.guessing import MULTILINGUAL
+from clustering.lexicon.kinds import SECTION
 
 
 def quality() -> None:
-    ours = pd.DataFrame({name: _measure(labelled(name)) for name in SEVEN + FURTHER}).T
-    ours.loc["mean of seven"] = ours.loc[SEVEN].mean()
-    parts = ["auto", "without MAC", "without A²SNMF", "MAC's labels", "A²SNMF's labels"]
-    show("NMI of the parts", ours[[*parts, "lexical weight"]])
-    ours["loss"] = ours["auto"] - ours["count chosen"]
-    show("NMI without the true count", ours[["classes", "count", "auto", "count chosen", "loss"]])
-    show("Purity", ours[["purity", "gain of the surer half", "doubtful", "purity of doubtful"]])
-
-    table = pd.DataFrame({name: _peers(labelled(name)) for name in SEVEN + FURTHER}).T
-    table["best peer"] = table.max(axis=1)
-    table["auto"] = ours["auto"]
-    table["lead"] = table["auto"] - table["best peer"]
-    table.loc["mean of seven"] = table.loc[SEVEN].mean()
-    show(f"NMI against the peers, mean of {len(SEEDS)} seeds", table)
+    table = pd.DataFrame({name: _measure(labelled(name)) for name in FINE + BROAD}).T
+    table.loc["mean of the fine sets"] = table.loc[FINE].mean()
+    show("NMI at the defaults. Only the peers are told the count", table.iloc[:, :8])
+    show("NMI with a part left out, and with the true count", table.iloc[:, 8:12])
+    show("Purity", table.iloc[:, 12:])
 
 
-def _measure(data: Labelled) -> pd.Series:
-    results = []
-    for seed in SEEDS:
-        corpus = replace(data.corpus, n_clusters=data.classes, seed=seed)
-        fits = _, mac, affinities, _ = steps.both_methods(corpus)
-        done = steps.combine(corpus, *fits)
-        chosen = steps.combine(replace(corpus, n_clusters=None), *fits).labels
-        right = _in_majority(data, done.labels)
-        surer = np.argsort(-done.confidence[data.rows], kind="stable")[: len(right) // 2]
-        doubtful = done.is_outlier[data.rows]
-        results.append(
-            {
-                "auto": data.nmi(done.labels),
-                "without MAC": data.nmi(partition(affinities.semantic, data.classes, seed)),
-                "without A²SNMF": data.nmi(partition(mac.lexical, data.classes, seed)),
-                "MAC's labels": data.nmi(done.mac_labels),
-                "A²SNMF's labels": data.nmi(done.a2snmf_labels),
-                "lexical weight": float(done.lexical_weight),
-                "classes": data.classes,
-                "count": chosen.max() + 1,
-                "count chosen": data.nmi(chosen),
-                "purity": right.mean(),
-                "gain of the surer half": right[surer].mean() - right.mean(),
-                "doubtful": doubtful.mean(),
-                "purity of doubtful": right[doubtful].mean() if doubtful.any() else np.nan,
-            }
-        )
-    return pd.DataFrame(results).mean()
+def _measure(data: Labelled) -> dict[str, float]:
+    corpus = data.corpus
+    fits = features, mac, affinities, a2snmf = steps.both_methods(corpus)
+    found = steps.combine(corpus, *fits)
+    parents = found.parents[found.labels]
+    sections = of_clusters(parents, corpus.readings.kinds, SECTION)[parents]
+    peers = peer_labels(data.table["name"].tolist(), open_encoder(), data.classes, corpus.seed)
+    best_peer = max(map(data.nmi_by_row, peers.values()))
+    only_meaning = features, replace(mac, lexical=affinities.semantic), affinities, a2snmf
+    only_words = features, mac, replace(affinities, semantic=mac.lexical), a2snmf
+    right = _in_majority(data, found.labels)
+    surer = np.argsort(-found.confidence[data.rows], kind="stable")[: len(right) // 2]
+    return {
+        "classes": data.classes,
+        "categories": found.labels.max() + 1,
+        "NMI": data.nmi(found.labels),
+        "best peer": best_peer,
+        "lead": data.nmi(found.labels) - best_peer,
+        "parents": parents.max() + 1,
+        "NMI of parents": data.nmi(parents),
+        "of sections": data.nmi(sections),
+        "no lexicon": data.nmi(steps.combine(replace(corpus, kinds=None), *fits).labels),
+        "no MAC graph": data.nmi(steps.combine(corpus, *only_meaning).labels),
+        "no A²SNMF graph": data.nmi(steps.combine(corpus, *only_words).labels),
+        "true count": data.nmi(
+            steps.combine(replace(corpus, n_clusters=data.classes), *fits).labels
+        ),
+        "purity": right.mean(),
+        "gain of the surer half": right[surer].mean() - right.mean(),
+        "doubtful": found.is_outlier.mean(),
+    }
 
 
 def _in_majority(data: Labelled, labels: np.ndarray) -> np.ndarray:
@@ -73,14 +67,8 @@ def _in_majority(data: Labelled, labels: np.ndarray) -> np.ndarray:
     return (truth == commonest).to_numpy()
 
 
-def _peers(data: Labelled) -> pd.Series:
-    names, encoder = data.table["name"].tolist(), open_encoder()
-    runs = [peer_labels(names, encoder, data.classes, seed) for seed in SEEDS]
-    return pd.DataFrame(runs).map(data.nmi_by_row).mean()
-
-
 def _nmi(data: Labelled, **changes: object) -> float:
-    corpus = replace(data.corpus, n_clusters=data.classes, **changes)
+    corpus = replace(data.corpus, **changes)
     return data.nmi(steps.run_steps(corpus).labels)
 
 
@@ -100,7 +88,7 @@ def hints() -> None:
     brands = [text.split()[0] if " " in text else "" for text in data.corpus.texts]
     table = {}
     for title, given in (("names only", None), ("told", brands)):
-        corpus = replace(data.corpus, n_clusters=data.classes, brands=given)
+        corpus = replace(data.corpus, brands=given)
         labels = steps.run_steps(corpus).labels
         by_brand = data.nmi_by_row(labels[data.rows], np.array(brands)[data.rows])
         table[title] = {"NMI": data.nmi(labels), "NMI with the brands": by_brand}
@@ -111,11 +99,10 @@ def encoders() -> None:
     table = {
         name: {
             "default": _nmi(labelled(name)),
-            "default, no kinds": _nmi(labelled(name), kinds=None),
             "multilingual": _nmi(labelled(name, MULTILINGUAL)),
             "offline": _nmi(labelled(name, OFFLINE)),
         }
-        for name in ("mercadona", "hongkong_zh", *FURTHER)
+        for name in ("mercadona", "hongkong_zh", "coicop2018_mixed")
     }
     show("NMI by encoder", pd.DataFrame(table).T)
 

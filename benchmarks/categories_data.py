@@ -1,6 +1,8 @@
 """The labelled sets, as the default method takes them."""
 
+import zlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,16 +15,12 @@ from clustering.auto.meaning import yardstick_texts
 from clustering.encoders import DEFAULT_MODEL, open_encoder
 from clustering.lexicon.lexicon import open_lexicon
 
-SEVEN = [
-    "amazon",
-    "ecoicop_en",
-    "ecoicop_pl",
-    "instacart",
-    "pricerunner",
-    "mercadona",
-    "hongkong_zh",
+# With 50 classes or more, and with a few broad ones.
+FINE = [
+    *("ecoicop_en", "ecoicop_pl", "coicop2018_mixed", "instacart", "mercadona"),
+    *("hongkong_zh", "myntra", "continente", "turkey_food", "cyprus_basket"),
 ]
-FURTHER = ["coicop2018_mixed", "hongkong_daily"]
+BROAD = ["amazon", "pricerunner", "rewe", "coolpc"]
 SEEDS = (0, 1, 2)
 
 
@@ -38,11 +36,17 @@ class Labelled:
         return self.table["label"].nunique()
 
     def nmi(self, labels: np.ndarray) -> float:
-        """Of labels per text, scored over all rows."""
+        """Of labels per text, scored over the reported half of the rows."""
         return self.nmi_by_row(np.append(labels, -1)[self.rows])
 
     def nmi_by_row(self, labels: np.ndarray, truth: np.ndarray | None = None) -> float:
-        return normalized_mutual_info_score(self.table["label"] if truth is None else truth, labels)
+        truth = self.table["label"].to_numpy() if truth is None else truth
+        return normalized_mutual_info_score(truth[self.is_reported], labels[self.is_reported])
+
+    @cached_property
+    def is_reported(self) -> np.ndarray:
+        """Errors were read, and constants chosen, on the other half."""
+        return np.array([zlib.crc32(name.encode()) % 2 == 1 for name in self.table["name"]])
 
 
 def labelled(name: str, model: str = DEFAULT_MODEL) -> Labelled:

@@ -1,7 +1,6 @@
 """A million names, and a month of nights. Each run is a whole `shelfsort run` process."""
 
 import sys
-from dataclasses import replace
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
@@ -98,7 +97,7 @@ def sampling() -> None:
     table = {}
     for name in ("instacart", "ecoicop_en", "ecoicop_pl"):
         data = labelled(name)
-        whole = replace(data.corpus, n_clusters=data.classes)
+        whole = data.corpus
         corpus_of = partial(part_of, whole)
         for share in (0.5, 0.1):
             is_fitted = sample(whole.texts, round(share * len(whole.texts)))

@@ -156,9 +156,13 @@ class Lexicon:
     def _letters_known(self, piece: str) -> np.ndarray:
         if is_unspaced(piece):
             pairs = [
-                piece[at : at + size] for size in (2, 3, 4) for at in range(len(piece) - size + 1)
+                piece[at : at + size]
+                for size in (1, 2, 3, 4)
+                for at in range(len(piece) - size + 1)
             ]
-            return np.array([4 * sum(p in words for p in pairs) for words in self._words.values()])
+            return np.array(
+                [2 * sum(len(p) for p in pairs if p in words) for words in self._words.values()]
+            )
         otherwise = BORROWED * (piece in self._words[ENGLISH])
         return len(piece) * np.array(
             [piece in words or otherwise for words in self._words.values()]

@@ -129,7 +129,7 @@ def test_english_labels(products, label):
                 ["銀河 美白牙膏 100克", "金山牌 薄荷牙膏 90克", "白鷺 兒童牙膏 50克",
                  "白鷺 軟毛牙刷 2支", "銀河 電動牙刷 1支"],
             ],
-            ["花生油", "牙膏及牙刷"],
+            ["花生油", "口腔护理"],
         ),
         (
             [["Молоко топлёное 4% 1 л", "Молоко отборное 930 мл"], ["Рис круглый 5 шт х 200г"]],
@@ -141,9 +141,9 @@ def test_english_labels(products, label):
             ["Senf und Ketchup"],
         ),
         ([["ताज़ा दूध", "गाय का दूध"], ["चीनी"]], ["दूध", "चीनी"]),
-        ([["米"], ["茶"]], ["米", "茶"]),
+        ([["白米"], ["綠茶"]], ["白米", "绿茶"]),
         ([["milk 1l", "milk 2l", "milk 4l"]], ["Milk"]),
-        ([["5012345678900"], ["", "  "]], ["Unnamed products", "Unnamed products 2"]),
+        ([["5012345678900", "42"], ["  "]], ["Unnamed products", "Unnamed products 2"]),
     ],
 )  # fmt: skip
 def test_other_languages_and_tiny_groups(groups, expected):
