@@ -15,7 +15,8 @@ def summary(database: Database) -> list[tuple[str, str]]:
             ]
             lines += [("Prices", f"{now.first_day} to {now.last_day}")] * bool(now.products)
             if shares := [f"{count:,} {what}" for what, count in tx.rows("coding.coding_progress")]:
-                lines += [("Codes", f"{tx.rows('active_taxonomy')[0].name}: {', '.join(shares)}")]
+                taxonomy = tx.rows("coding.active_taxonomy")[0].name
+                lines += [("Codes", f"{taxonomy}: {', '.join(shares)}")]
         for run in tx.rows("runs.last_run"):
             outcome = run.status + (f": {run.error}" if run.error else "")
             lines += [

@@ -133,7 +133,7 @@ def test_a_published_code_changes_only_by_an_approved_recode(shop):
     shop.teach(most(shop))
     shop.teach({name: TEA for name, code in most(shop).items() if code == MILK})
     assert shop.of(NAME, "code, suggested_code") == (MILK, TEA)
-    assert {"name": NAME, "code": MILK, "new_code": TEA} in shop.table("coding.recode")
+    assert {"name": NAME, "code": MILK, "new_code": TEA} in shop.table("recode")
     assert shop.of(NAME) == (MILK, "model")
     shop("recode", "--approve")
     assert shop.of(NAME) == (TEA, "model")
@@ -175,7 +175,7 @@ def test_similar_decisions_come_nearest_first(shop):
 
 
 def test_out_of_scope_is_learnt(shop):
-    shop.office.configure('verdicts.scope = ["01"]')
+    shop.office.configure('coding.scope = ["01"]')
     shop.teach({n: c if c < "02" else "Out-of-scope" for n, c in most(shop).items()})
     assert shop.of("Oak shampoo", "code, code_status, code_source") == (
         None,
@@ -183,7 +183,7 @@ def test_out_of_scope_is_learnt(shop):
         "model",
     )
     assert shop.office.one("SELECT bool_and(suggested_code LIKE '01.%') FROM pub.product")
-    shop.office.configure('verdicts.scope = ["1"]')
+    shop.office.configure('coding.scope = ["1"]')
     assert "coding.scope names '1'" in command("run").err
 
 

@@ -137,7 +137,7 @@ def test_examples_come_in_the_languages_of_the_names():
     def cheeses(*names):
         blank = lambda texts: np.ones((len(texts), 2))  # noqa: E731
         found = find_anchors(taxonomy, taxonomy.classes([]), set(), blank, names)
-        rows = np.flatnonzero(found.labels == found.classes.index("01.1.4.5"))
+        rows = np.flatnonzero(found.class_of == found.classes.index("01.1.4.5"))
         return {"goat cheese", "ziegenkäse", "queso de cabra"} & set(found.texts[rows].names)
 
     assert cheeses("Whole milk 1l", "Salami") == {"goat cheese"}
