@@ -27,7 +27,7 @@ from clustering.auto.partition import partition
 from clustering.auto.steps import run_steps
 from shelfsort.coding import svm
 from shelfsort.coding.features import Space, Texts
-from shelfsort.feeds.columns import header_score
+from shelfsort.feeds.columns.choice import header_score
 from shelfsort.feeds.formats.opening import open_table
 
 SETS = ("mercadona", "ecoicop_en")

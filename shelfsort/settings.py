@@ -94,7 +94,12 @@ class Settings(BaseSettings):
         return [self.home / Path(path).expanduser() for path in self.lexicon]
 
     def read_options(self, flags: Mapping[str, Any]) -> ReadOptions:
-        return ReadOptions(**flags, defaults=self.feeds, retailers=self.retailers)
+        return ReadOptions(
+            **flags,
+            defaults=self.feeds,
+            retailers=self.retailers,
+            lexicon=tuple(self.lexicon_files),
+        )
 
     def for_the_record(self) -> dict[str, Any]:
         """What readers may see of a run's settings: nothing that could hold a secret."""

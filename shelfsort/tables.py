@@ -1,6 +1,5 @@
 """Write a table as CSV, Parquet or xlsx: whole or not at all, and with text kept as text."""
 
-import csv
 import gzip
 import os
 import re
@@ -12,6 +11,7 @@ from typing import Any, TextIO
 
 import pyarrow as pa
 
+from shelfsort.csv_rows import csv_writer
 from shelfsort.errors import ShelfsortError
 
 STDOUT = Path("-")
@@ -86,7 +86,7 @@ def _rows(table: pa.Table) -> Iterable[Any]:
 
 
 def _write_csv(table: pa.Table, output: TextIO) -> None:
-    csv.writer(output, lineterminator="\n").writerows(map(as_text, row) for row in _rows(table))
+    csv_writer(output).writerows(map(as_text, row) for row in _rows(table))
 
 
 def _write_xlsx(table: pa.Table, path: Path) -> None:

@@ -98,6 +98,8 @@ class Office:
             "(WHERE status = 'published'), 0), coalesce(sum(rows_rejected) FILTER "
             "(WHERE status <> 'superseded'), 0) FROM pub.feed"
         )[0]
-        prices = "SELECT count(*), count(DISTINCT (product_id, observed_on)) FROM pub.price"
-        assert self.sql(prices) == [(priced, priced)]
+        prices = "SELECT count(*), count(DISTINCT (product_id, observed_on)) FROM pub.{}"
+        ((rows, days),) = self.sql(prices.format("price"))
+        ((in_stores, averaged),) = self.sql(prices.format("store_price"))
+        assert rows == days == priced - in_stores + averaged
         assert self.one("SELECT count(*) FROM pub.rejected") == rejected

@@ -1,6 +1,5 @@
 """Results go to stdout; progress and messages go to stderr."""
 
-import csv
 import logging
 import re
 import sys
@@ -14,6 +13,8 @@ from rich import progress as bars
 from rich.console import Console
 from rich.table import Table
 from rich.text import Text
+
+from shelfsort.csv_rows import csv_writer
 
 MAX_TABLE_ROWS = 1000
 
@@ -75,6 +76,6 @@ def show_rows(header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> None:
     if sys.stdout.isatty():
         show_table(header, rows)
     else:
-        writer = csv.writer(sys.stdout, lineterminator="\n")
+        writer = csv_writer(sys.stdout)
         writer.writerow(header)
         writer.writerows(rows)

@@ -20,6 +20,7 @@ Map = Annotated[
 Decimal = Annotated[str | None, typer.Option(help="The decimal mark: . or ,")]
 DateOrder = Annotated[str | None, typer.Option(help="dmy, mdy or ymd.")]
 Encoding = Annotated[str | None, typer.Option(help="If not UTF-8, such as cp1252.")]
+MinorUnits = Annotated[bool, typer.Option("--minor-units", help="Bare numbers are cents or pence.")]
 
 
 def read_flags(
@@ -30,6 +31,7 @@ def read_flags(
     decimal: str | None = None,
     date_order: str | None = None,
     encoding: str | None = None,
+    minor_units: bool = False,
 ) -> dict[str, Any]:
     """The flags that were given, checked, as JSON values."""
     pairs = [pair.partition("=") for pair in columns or []]
@@ -45,6 +47,7 @@ def read_flags(
                 "decimal": decimal,
                 "date_order": date_order,
                 "encoding": encoding,
+                "minor_units": minor_units or None,
             }
         )
     except ValidationError as error:

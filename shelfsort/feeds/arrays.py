@@ -34,3 +34,8 @@ def stripped(cells: pa.Array) -> pa.Array:
     """The cells without their outer white space, and null where nothing is left."""
     cells = pc.utf8_trim_whitespace(cells)
     return pc.if_else(pc.equal(cells, ""), pa.scalar(None, pa.string()), cells)
+
+
+def has_number(cells: pa.Array) -> pa.Array:
+    """Shops write "no such price" as an empty cell, a dash or a zero."""
+    return pc.match_substring_regex(cells, r"[^\P{Nd}0]")

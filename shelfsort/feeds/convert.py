@@ -1,6 +1,9 @@
 """Chunks of text cells as records."""
 
 import json
+import re
+from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 
@@ -16,7 +19,7 @@ from shelfsort.feeds.pricing import Pricing
 from shelfsort.feeds.records import SCHEMA
 from shelfsort.feeds.source import Source
 from shelfsort.feeds.survey import Survey
-from shelfsort.feeds.values.dates import parse_date, proven_order
+from shelfsort.feeds.values.dates import check_observable, parse_date, proven_order
 from shelfsort.feeds.values.numerals import Ambiguous, Unreadable
 
 _DETAILS = ("sku", "url", "brand", "retailer_category")
@@ -36,13 +39,19 @@ class Converter:
 
     def convert(self, chunk: Chunk) -> pa.Table:
         source = self._source
-        chunk, broken, raw = _set_aside_broken(chunk, _raw(chunk, source.table.header))
+        chunk, broken, raw = _set_aside_broken(chunk, _raw(chunk, source))
         out = {name: source.cells(chunk, name) for name in ("name", *_DETAILS)}
         out["size"] = self._pricing.sizes(chunk)
         shops = source.shops(chunk)
-        out |= self._pricing.columns(chunk, shops, out["name"], out["size"])
         keys, rows = distinct(shops, source.cells(chunk, "observed_on"))
         days, day_problems = zip(*(self._read_day(*key) for key in keys), strict=True)
+        day = pa.array(days, pa.date32()).take(rows)
+        chunk = _without_lapsed_sales(chunk, source, day)
+        out |= self._pricing.columns(chunk, shops, out["name"], out["size"])
+        stores = source.cells(chunk, "store")
+        out["store"] = stores.fill_null("") if "store" in source.columns else stores
+        out["gtin"] = _barcodes(chunk, source)
+        out["is_size_inferred"] = pa.repeat(source.chosen.is_size_inferred, len(chunk))
         has_content = pc.or_(pc.is_valid(out["name"]), pc.is_valid(out["price"]))
         keep = pc.or_(has_content, pc.is_valid(pc.coalesce(broken, out["problem"])))
         out["problem"] = pc.coalesce(
@@ -57,7 +66,7 @@ class Converter:
             ),
         )
         out["retailer"] = self._placed("retailer", shops)
-        out["observed_on"] = self._placed("observed_on", pa.array(days, pa.date32()).take(rows))
+        out["observed_on"] = self._placed("observed_on", day)
         out |= {"line": pa.array(chunk.lines, pa.int64()), "raw": raw}
         table = pa.table(out, schema=SCHEMA)
         return table if pc.all(keep).as_py() else table.filter(keep)
@@ -79,9 +88,10 @@ class Converter:
         settings = self._source.settings_for(shop)
         try:
             try:
-                return parse_date(text, settings.date_order, settings.time_zone), None
+                day = parse_date(text, settings.date_order, settings.time_zone)
             except Ambiguous:
-                return parse_date(text, self._order(shop, text), settings.time_zone), None
+                day = parse_date(text, self._order(shop, text), settings.time_zone)
+            return check_observable(day), None
         except Unreadable as error:
             return None, f"the date {text[:60]!r} {error}"
 
@@ -93,6 +103,34 @@ class Converter:
             )
         self._source.note(f"Dates are in the order {order}, as the other dates show.")
         return order
+
+
+def _without_lapsed_sales(chunk: Chunk, source: Source, days: pa.Array) -> Chunk:
+    """Google Merchant feeds keep a sale price outside the days on which it applies."""
+    if "sale_period" not in source.columns or "price" not in source.chosen.fallbacks:
+        return chunk
+
+    def applies(period: str | None, day: date | None) -> bool:
+        if day and len(ends := re.findall(r"\d{4}-\d\d-\d\d", period or "")) == 2:
+            with suppress(Unreadable):
+                return parse_date(ends[0]) <= day <= parse_date(ends[1])
+        return True
+
+    keys, rows = distinct(source.cells(chunk, "sale_period"), days)
+    columns, at = list(chunk.columns), source.columns["price"]
+    columns[at] = pc.if_else(pa.array([applies(*key) for key in keys]).take(rows), columns[at], "")
+    return replace(chunk, columns=columns)
+
+
+def _barcodes(chunk: Chunk, source: Source) -> pa.Array:
+    cells = source.cells(chunk, "gtin")
+    if cells.null_count == len(cells):
+        return cells
+    digits = pc.replace_substring_regex(cells, r"^'|\.0$|[ -]|^0+$", "")
+    is_barcode = pc.match_substring_regex(digits, r"^\d{8,14}$")
+    if len(odd := cells.filter(pc.and_not(pc.not_equal(digits, ""), is_barcode))):
+        source.count("Barcodes ignored, not having 8 to 14 digits", len(odd), repr(odd[0].as_py()))
+    return pc.if_else(is_barcode, digits, None)
 
 
 def _is_total(out: dict[str, pa.Array]) -> pa.Array:
@@ -116,10 +154,10 @@ def _set_aside_broken(chunk: Chunk, raw: pa.Array) -> tuple[Chunk, pa.Array, pa.
     )
 
 
-def _raw(chunk: Chunk, header: list[str]) -> pa.Array:
+def _raw(chunk: Chunk, source: Source) -> pa.Array:
     parts: list[str | pa.Array] = []
-    for name, cells in zip(header, chunk.columns, strict=True):
-        if not headers.is_label(name):
+    for at, (name, cells) in enumerate(zip(source.table.header, chunk.columns, strict=True)):
+        if not (headers.is_label(name) and source.chosen.is_free(at)):
             opening = '", ' if parts else "{"
             parts += [f'{opening}{json.dumps(name, ensure_ascii=False)}: "', _escaped(cells)]
     return pc.binary_join_element_wise(*parts, '"}', "")

@@ -17,9 +17,10 @@ from great_expectations.data_context.types.base import (
 )
 from great_expectations.expectations import Expectation
 
+from shelfsort.feeds.values.dates import FIRST_DAY
+
 MAX_PRICE = 1e12
 MAX_SHOP_LENGTH = 200
-FIRST_DAY = datetime.date(1990, 1, 1)
 UNREADABLE = "the row can be read"
 BAD_SHOP = f"the shop's name has more than {MAX_SHOP_LENGTH} characters"
 BAD_DAY = f"the date is before {FIRST_DAY.year} or in the future"

@@ -39,6 +39,9 @@ class ShopDay:
     without_price: int
     is_pending: bool
     is_new_normal: bool = False
+    # Published prices of this day that its new files contradict, and that corrections leave out.
+    contradicted: int = 0
+    withdrawn: int = 0
 
 
 @dataclass(frozen=True)
@@ -51,6 +54,7 @@ class Overlap:
     matched_prices: int
     jumped_prices: int
     with_two_prices: int
+    with_a_price: int
 
 
 @dataclass(frozen=True)
@@ -81,14 +85,31 @@ def _checks(limits: HealthSettings) -> list[Check]:
     rows = "{rows:,} rows against a usual {usual_rows:,.0f}"
     lost = "{lost_share:.0%} of the last good day's products are gone"
     jumped = "{jumped_share:.0%} of prices moved more than threefold (pence for pounds?)"
+    conflicts = "{conflict_share:.0%} of products have two prices"
+    contradicted = (
+        "a new file gives other prices for {contradicted:,} published ones "
+        "(releasing it replaces them, and discarding it keeps them)"
+    )
+    withdrawn = "a correction leaves out {withdrawn:,} published prices"
     return [
         Check("some rows are usable", "usable", rejected, low=1, spares_small_shops=False),
+        Check(
+            "some products have one price",
+            "with_one_price",
+            conflicts,
+            low=1,
+            spares_small_shops=False,
+        ),
+        Check(
+            "published prices stand", "contradicted", contradicted, high=0, spares_small_shops=False
+        ),
+        Check("published prices remain", "withdrawn", withdrawn, high=0, holds=False),
         Check("most rows are usable", "rejected_share", rejected, high=limits.max_rejected_share),
         Check("rejections are as usual", "rejected_rise", rejected, high=limits.max_rejected_rise),
         Check(
             "most products have one price",
             "conflict_share",
-            "{conflict_share:.0%} of products have two prices",
+            conflicts,
             high=limits.max_rejected_share,
         ),
         Check(
@@ -175,6 +196,11 @@ def _measure(
     measures = dict.fromkeys(NEED_HISTORY, nan) | {
         "without_price": day.without_price,
         "conflict_share": overlap.with_two_prices / max(overlap.new + overlap.kept, 1),
+        "with_one_price": overlap.with_a_price - overlap.with_two_prices
+        if overlap.with_two_prices
+        else nan,
+        "contradicted": day.contradicted or nan,
+        "withdrawn": day.withdrawn or nan,
         "rows": day.rows,
         "rejected": day.rejected,
         "usable": day.rows - day.rejected,

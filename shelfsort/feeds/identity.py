@@ -34,11 +34,13 @@ def choose_identity(rows: pa.Table) -> str:
     return "name"
 
 
-def product_keys(rows: pa.Table, identities: pa.Array) -> pa.ChunkedArray:
-    """Each row's key within its shop; null where the row lacks the shop's kind of key."""
-    by_name = pc.binary_join_element_wise(
-        fold_column(rows["name"]), fold_column(rows["size"]), "\t"
-    )
+def product_keys(rows: pa.Table, identities: pa.Array, is_older: pa.Array) -> pa.ChunkedArray:
+    """Each row's key within its shop; null where the row lacks the shop's kind of key.
+
+    A shop from before sizes were found by their cells keeps its keys, which lack such sizes.
+    """
+    sizes = pc.if_else(pc.and_(is_older, rows["is_size_inferred"]), "", rows["size"])
+    by_name = pc.binary_join_element_wise(fold_column(rows["name"]), fold_column(sizes), "\t")
     kinds = pc.make_struct(pc.equal(identities, "sku"), pc.equal(identities, "url"))
     key = pc.case_when(kinds, rows["sku"], rows["url"], by_name)
     return pc.binary_join_element_wise(identities, key, "\t")

@@ -3,6 +3,7 @@
 import codecs
 import datetime
 import zoneinfo
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -18,6 +19,10 @@ FIELDS = (
     "brand",
     "size",
     "retailer_category",
+    "store",
+    "gtin",
+    "regular_price",
+    "unit_price",
 )
 
 
@@ -78,6 +83,7 @@ class RetailerSettings(BaseModel):
     identity: Literal["sku", "url", "name"] | None = None
     minor_units: bool | None = None  # bare numbers are pence or cents
     sheet: str | None = None
+    several_prices: Literal["reject", "average"] | None = None  # of one product on one day
 
 
 class ReadOptions(BaseModel):
@@ -92,6 +98,8 @@ class ReadOptions(BaseModel):
     decimal: Literal[".", ","] | None = None
     date_order: DateOrder | None = None
     encoding: Encoding | None = None
+    minor_units: bool | None = None
+    lexicon: tuple[Path, ...] = ()
     defaults: RetailerSettings = RetailerSettings()
     retailers: dict[str, RetailerSettings] = {}
 

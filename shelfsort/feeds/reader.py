@@ -9,11 +9,12 @@ from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 
-from shelfsort.feeds.columns import choose_columns, header_score
+from shelfsort.feeds.columns.choice import choose_columns, header_score
 from shelfsort.feeds.convert import Converter
 from shelfsort.feeds.formats.limits import FileFault, blaming
 from shelfsort.feeds.formats.opening import open_table
 from shelfsort.feeds.formats.table import Table
+from shelfsort.feeds.formats.variants import with_variant_names
 from shelfsort.feeds.options import FIELDS, ReadOptions
 from shelfsort.feeds.origin import date_in_path, shop_in_path, shop_in_stem
 from shelfsort.feeds.source import Source
@@ -31,14 +32,19 @@ class Feed:
     notes: list[str]  # reading the batches may add to these
     format: str
     columns: dict[str, str]  # field to header
-    _table: Table = field(repr=False)
+    _source: Source = field(repr=False)
     _converter: Converter = field(repr=False)
+
+    @property
+    def warnings(self) -> list[str]:
+        """What was ignored or contradicted, in the batches read so far."""
+        return self._source.warnings()
 
     def batches(self) -> Iterator[pa.Table]:
         """The records, in `records.SCHEMA`. Every row has a shop and a day."""
         is_empty = True
-        with blaming(self._table.name):
-            for chunk in self._table.chunks():
+        with blaming(self._source.table.name):
+            for chunk in self._source.table.chunks():
                 if len(batch := self._converter.convert(chunk)):
                     is_empty = False
                     yield batch
@@ -47,9 +53,16 @@ class Feed:
 
 
 def open_feed(
-    path: Path, options: ReadOptions, origin: str | None = None, in_inbox: bool = False
+    path: Path,
+    options: ReadOptions,
+    origin: str | None = None,
+    in_inbox: bool = False,
+    stored_day: date | None = None,
 ) -> Feed:
-    """Work out how to read a file. `origin` is its path in the inbox, or as the user gave it."""
+    """Work out how to read a file. `origin` is its path in the inbox, or as the user gave it.
+
+    `stored_day` is the day that an earlier reading gave the file, should it state none.
+    """
     origin = origin or str(path)
     with blaming(origin):
         source = _open_source(path, options, origin, in_inbox)
@@ -62,14 +75,15 @@ def open_feed(
             source.retailer = stem
             source.note(f"The shop is taken to be '{stem}', from the file's name (--retailer).")
         settings = source.settings_for(source.retailer)
-        zone = ZoneInfo(settings.time_zone) if settings.time_zone else None
-        modified = datetime.fromtimestamp(path.stat().st_mtime, zone).date()
+        zone = ZoneInfo(settings.time_zone or "UTC")
+        modified = stored_day or datetime.fromtimestamp(path.stat().st_mtime, zone).date()
         # A file of many days may be named for the first, so its name dates no row.
         day = options.date or (None if has_dates else date_in_path(origin, settings.date_order))
         if is_assumed := not (has_dates or day):
             day = modified
-            source.note(f"The date is taken to be {day}, when the file was last changed (--date).")
-        if "price" not in source.columns:
+            why = "as before" if stored_day else f"when the file was last changed, in {zone}"
+            source.note(f"The date is taken to be {day}, {why} (--date).")
+        if "price" not in source.columns and "No price" not in str(source.warnings()):
             source.note("No price column was found, so only names are read (--map price=COLUMN).")
     return Feed(
         None if has_shops else source.retailer,
@@ -78,7 +92,7 @@ def open_feed(
         source.notes,
         source.table.format,
         {name: source.header(name) for name in FIELDS if name in source.columns},
-        source.table,
+        source,
         Converter(source, day, last_resort=(stem or "unknown", modified)),
     )
 
@@ -89,7 +103,7 @@ def read_rows(path: Path, options: ReadOptions) -> tuple[pa.Table, dict[str, str
         shop = options.retailer or shop_in_path(str(path), options, in_inbox=False)
         table = _open_table(path, options, shop, str(path))
         mapping = options.settings_for(shop).columns
-        columns = choose_columns(table, mapping, ["name", "brand", "retailer_category"], [])
+        columns = choose_columns(table, mapping, ["name", "brand", "retailer_category"]).columns
         table.first_chunk  # noqa: B018  (refuses a file without rows)
         chunks = list(table.chunks())
     rows = pa.concat_tables(pa.table(x.columns, names=table.header) for x in chunks)
@@ -104,20 +118,38 @@ def _open_table(path: Path, options: ReadOptions, shop: str | None, name: str) -
     settings = options.settings_for(shop)
     others = [] if shop else [each.columns for each in options.retailers.values()]
     score = header_score([*others, settings.columns])
-    return open_table(path, score, name=name, encoding=settings.encoding, sheet=settings.sheet)
+    mapped = [
+        x for each in (*others, settings.columns) for x in each.values() if isinstance(x, str)
+    ]
+    return open_table(
+        path, score, name=name, encoding=settings.encoding, sheet=settings.sheet, mapped=mapped
+    )
 
 
 def _open_source(path: Path, options: ReadOptions, origin: str, in_inbox: bool) -> Source:
     flag = (options.retailer or "").strip()
     shop = options.configured_name(flag) or flag or shop_in_path(origin, options, in_inbox)
-    table = _open_table(path, options, shop, origin)
+    table = with_variant_names(_open_table(path, options, shop, origin))
     mapping = options.settings_for(shop).columns
-    source = Source(table, choose_columns(table, mapping, ["retailer"], []), options, shop)
+    source = Source(table, choose_columns(table, mapping, ["retailer", "store"]), options, shop)
     named = source.shops(table.first_chunk).drop_null().unique().to_pylist()
     if not flag and len(named) == 1 and options.configured_name(named[0]):
         mapping = options.settings_for(named[0]).columns
-    source.notes += table.notes
-    source.columns = choose_columns(table, mapping, [*FIELDS, "size_unit"], source.notes)
+    source.chosen = choose_columns(table, mapping, [*FIELDS, "size_unit", "sale_period"])
+    source.notes += table.notes + source.chosen.notes
+    header = source.header("retailer")
+    may_be_store = header.casefold().startswith("store") and "retailer" not in mapping
+    if (
+        may_be_store
+        and shop
+        and not flag
+        and not any(shop.casefold() in x.casefold() for x in named)
+    ):
+        source.chosen.warnings.append(
+            f"The column '{header}' names the shop, though the path names '{shop}'. If it names "
+            f'stores of that chain, set columns = {{ store = "{header}" }} '
+            f'under [retailers."{shop}"].'
+        )
     return source
 
 

@@ -20,6 +20,14 @@ SCHEMA = pa.schema(
         ("unit_price", pa.float64()),
         ("is_multibuy", pa.bool_()),
         ("problem", pa.string()),  # why the row cannot be read, or null
+        (
+            "store",
+            pa.string(),
+        ),  # null if the file has no stores, and empty if only the row has none
+        ("gtin", pa.string()),
+        ("regular_price", pa.string()),  # before a discount, in the form of `price`
+        ("shop_unit_price", pa.float64()),  # per kg, l or item, if the file says per what
+        ("is_size_inferred", pa.bool_()),  # `size` is from a column whose header does not say so
         ("raw", pa.string()),  # the row as a JSON object
     ]
 )

@@ -8,6 +8,7 @@ from shelfsort.errors import ShelfsortError
 from shelfsort.stages.feeds.find import find_feeds
 from shelfsort.stages.feeds.health import report_feeds
 from shelfsort.stages.feeds.ingest import ingest, replay
+from shelfsort.stages.feeds.losses import report_losses
 from shelfsort.stages.run import Counts, Run
 
 log = logging.getLogger(__name__)
@@ -63,7 +64,9 @@ def publish_night(run: Run, reason: str = "nightly") -> Counts:
 
     while True:
         try:
-            return publish(run, reason)
+            outcome = publish(run, reason)
+            report_losses(run)
+            return outcome
         except CategoriesOvertaken:
             log.info("Another run got in between: categorising again on top of its work.")
             categorise(run)

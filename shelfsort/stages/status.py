@@ -1,5 +1,6 @@
 """The state of the data, in a few lines."""
 
+from shelfsort.stages.feeds.losses import losses
 from shelfsort.stages.feeds.problems import problems
 from shelfsort.store.database import Database
 
@@ -22,4 +23,5 @@ def summary(database: Database) -> list[tuple[str, str]]:
             lines += [
                 ("Last run", f"{run.run_id}, begun {run.started_at:%Y-%m-%d %H:%M}, {outcome}")
             ]
-        return lines + [(kind, text) for kind, texts in problems(tx).items() for text in texts]
+        lines += [(kind, text) for kind, texts in problems(tx).items() for text in texts]
+        return lines + losses(tx)

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Form, Response
 
 from shelfsort.stages.feeds import health
+from shelfsort.stages.feeds.losses import losses
 from shelfsort.store.database import Row, Transaction
 from shelfsort.web import charts
 from shelfsort.web.forms import Sent, too_late
@@ -32,6 +33,7 @@ def last_night(visit: Visit) -> Response:
         found = {
             "missing": dict(tuple(row) for row in tx.rows("feeds.missing_shops")),
             "unreadable": tx.rows("feeds.unreadable_files"),
+            "losses": losses(tx),
             "waiting": tx.rows("categories.waiting_refits"),
             "rejected": tx.rows("feeds.rejections_by_reason", feeds=feeds),
             "failed": tx.rows("feeds.failed_expectations", feeds=feeds),

@@ -40,12 +40,22 @@ JOIN file USING (file_id)
 LEFT JOIN feed_validity live ON live.feed_id = feed.feed_id AND live.to_release IS NULL
 WINDOW namesakes AS (PARTITION BY feed.lineage, feed.retailer_id, feed.observed_on);
 
+-- The geometric mean of prices from the mean of their logarithms, to between two and six places.
+CREATE OR REPLACE FUNCTION mean_price(mean_log float8) RETURNS numeric IMMUTABLE PARALLEL SAFE
+RETURN trim_scale(round(exp(mean_log)::numeric, 6)) + 0.00;
+
 CREATE OR REPLACE VIEW live_observation AS
 SELECT
     o.product_id, o.observed_on, o.feed_id, o.variant, o.listing_id, o.line, o.is_multibuy,
-    o.price, o.currency, o.quantity, o.unit, o.unit_price
+    coalesce(p.price, o.price) AS price, o.currency, o.quantity, o.unit,
+    coalesce(trim_scale(round(p.price / o.quantity, 6)), o.unit_price) AS unit_price,
+    coalesce(p.regular_price, o.regular_price) AS regular_price,
+    -- A test on this, unlike one on the price, is made before the join.
+    o.price IS NOT NULL AS has_price
 FROM observation o
-JOIN feed_validity v ON v.feed_id = o.feed_id AND v.to_release IS NULL;
+JOIN feed_validity v ON v.feed_id = o.feed_id AND v.to_release IS NULL
+LEFT JOIN pooled_price p
+    ON p.feed_id = o.feed_id AND p.product_id = o.product_id AND p.to_release IS NULL;
 
 CREATE OR REPLACE VIEW live_assignment AS
 SELECT

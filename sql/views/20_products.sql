@@ -24,7 +24,8 @@ SELECT
     p.url,
     coalesce(c.status, 'open') AS code_status,
     k.kind,
-    a.section_label
+    a.section_label,
+    p.gtin
 FROM product_state s
 JOIN product p USING (product_id)
 JOIN retailer r USING (retailer_id)
@@ -51,7 +52,8 @@ SELECT
     a.category_id,
     a.category_label,
     c.code,
-    o.is_multibuy
+    o.is_multibuy,
+    o.regular_price
 FROM live_observation o
 JOIN feed f ON f.feed_id = o.feed_id
 JOIN retailer r USING (retailer_id)
@@ -59,10 +61,37 @@ JOIN listing l ON l.listing_id = o.listing_id
 JOIN name n USING (name_id)
 LEFT JOIN live_assignment a USING (name_id)
 LEFT JOIN live_code c ON c.listing_id = o.listing_id
-WHERE o.price IS NOT NULL AND NOT EXISTS (
+WHERE o.has_price AND NOT EXISTS (
     SELECT FROM exclusion x
     WHERE x.feed_id = o.feed_id AND x.product_id = o.product_id AND x.to_release IS NULL
 );
+
+-- The prices that pub.price averages. Of a store's prices in several feeds, the one that stands.
+CREATE OR REPLACE VIEW pub.store_price AS
+SELECT observed_on, retailer, store, product_id, sku, name, price, currency, regular_price
+FROM (
+    SELECT
+        f.observed_on, r.retailer, s.store, s.product_id, l.sku, n.name, s.price, o.currency,
+        s.regular_price,
+        rank() OVER (
+            PARTITION BY f.observed_on, r.retailer, s.product_id, s.store
+            ORDER BY f.precedence DESC, f.feed_id
+        ) AS place
+    FROM store_price s
+    JOIN feed f USING (feed_id)
+    JOIN feed_validity v ON v.feed_id = s.feed_id AND v.to_release IS NULL
+    JOIN observation o
+        ON (o.product_id, o.observed_on, o.feed_id) = (s.product_id, f.observed_on, s.feed_id)
+    JOIN retailer r USING (retailer_id)
+    JOIN listing l ON l.listing_id = o.listing_id
+    JOIN name n USING (name_id)
+    WHERE NOT EXISTS (
+        SELECT FROM exclusion x
+        WHERE x.feed_id = s.feed_id AND x.product_id = s.product_id AND x.to_release IS NULL
+            AND (x.is_conflict OR x.row_count >= o.stores)
+    )
+) offers
+WHERE store IS NULL OR place = 1;
 
 CREATE OR REPLACE VIEW pub.category AS
 SELECT

@@ -33,10 +33,13 @@ WHERE f.status <> 'superseded'
 UNION ALL
 SELECT
     file.location,
-    o.line,
+    coalesce(s.line, o.line),
     'the product has two prices on this day',
     jsonb_strip_nulls(
-        jsonb_build_object('name', n.name, 'sku', l.sku, 'price', o.price, 'currency', o.currency)
+        jsonb_build_object(
+            'name', n.name, 'sku', l.sku, 'store', s.store, 'price', coalesce(s.price, o.price),
+            'currency', o.currency
+        )
     ),
     r.retailer,
     f.observed_on,
@@ -49,6 +52,7 @@ JOIN observation o
     ON (o.product_id, o.observed_on, o.feed_id) = (x.product_id, f.observed_on, x.feed_id)
 JOIN listing l USING (listing_id)
 JOIN name n USING (name_id)
+LEFT JOIN store_price s ON (s.feed_id, s.product_id) = (x.feed_id, x.product_id)
 WHERE x.is_conflict AND x.to_release IS NULL;
 
 -- A shop is missing on a day when others sent prices and its own usual gap has passed.

@@ -40,13 +40,17 @@ CREATE OR REPLACE VIEW snapshot_observation AS
 SELECT
     s.release_id, s.only_month, s.is_frozen, f.month, f.retailer_id,
     o.product_id, o.observed_on, o.feed_id, o.variant, o.listing_id, o.line, o.is_multibuy,
-    o.price, o.currency, o.quantity, o.unit, o.unit_price
+    coalesce(p.price, o.price) AS price, o.currency, o.quantity, o.unit,
+    coalesce(trim_scale(round(p.price / o.quantity, 6)), o.unit_price) AS unit_price,
+    coalesce(p.regular_price, o.regular_price) AS regular_price
 FROM snapshot s
 JOIN feed_validity v ON holds(v.from_release, v.to_release, s.release_id)
 JOIN (
     SELECT feed_id, retailer_id, date_trunc('month', observed_on::timestamp)::date AS month FROM feed
 ) f ON f.feed_id = v.feed_id AND (s.only_month IS NULL OR s.only_month = f.month)
 JOIN observation o ON o.feed_id = f.feed_id
+LEFT JOIN pooled_price p ON p.feed_id = o.feed_id AND p.product_id = o.product_id
+    AND holds(p.from_release, p.to_release, s.release_id)
 WHERE o.price IS NOT NULL AND NOT EXISTS (
     SELECT FROM exclusion x
     WHERE x.feed_id = o.feed_id AND x.product_id = o.product_id
@@ -57,7 +61,8 @@ CREATE OR REPLACE VIEW snapshot_price AS
 SELECT
     o.release_id, o.only_month, o.is_frozen, o.month,
     o.observed_on, r.retailer, o.product_id, l.sku, n.name, o.price, o.currency, o.quantity,
-    o.unit, o.unit_price, a.category_id, c.label AS category_label, k.code, o.is_multibuy
+    o.unit, o.unit_price, a.category_id, c.label AS category_label, k.code, o.is_multibuy,
+    o.regular_price
 FROM snapshot_observation o
 JOIN retailer r USING (retailer_id)
 JOIN listing l USING (listing_id)
@@ -72,14 +77,14 @@ LEFT JOIN listing_code k
 CREATE OR REPLACE VIEW pub.price_as_of AS
 SELECT
     release_id, observed_on, retailer, product_id, sku, name, price, currency, quantity, unit,
-    unit_price, category_id, category_label, code, is_multibuy
+    unit_price, category_id, category_label, code, is_multibuy, regular_price
 FROM snapshot_price
 WHERE only_month IS NULL;
 
 CREATE OR REPLACE VIEW pub.price_frozen AS
 SELECT
     observed_on, retailer, product_id, sku, name, price, currency, quantity, unit,
-    unit_price, category_id, category_label, code, is_multibuy
+    unit_price, category_id, category_label, code, is_multibuy, regular_price
 FROM snapshot_price
 WHERE is_frozen;
 

@@ -59,7 +59,7 @@ BEGIN
         category_id, retailer_id, currency, unit, count(*),
         percentile_cont(ARRAY[0.05, 0.25, 0.5, 0.75, 0.95])
             WITHIN GROUP (ORDER BY coalesce(unit_price, price)::float8)
-    FROM observation o
+    FROM live_observation o
     JOIN feed USING (feed_id)
     JOIN listing USING (listing_id)
     JOIN member USING (name_id)

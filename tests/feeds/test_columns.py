@@ -1,10 +1,12 @@
 import json
+import re
 
 import pytest
 from pydantic import ValidationError
 
 from shelfsort.errors import ShelfsortError
 from shelfsort.feeds.options import ReadOptions, RetailerSettings
+from shelfsort.feeds.reader import open_feed
 
 
 @pytest.mark.parametrize(
@@ -34,7 +36,7 @@ def test_a_side_price_does_not_rival_the_price(read, other):
     assert read(f"{other},name,price\n9,Tea,2\n", "price") == ["2.00"]
 
 
-@pytest.mark.parametrize("header", ["price,sale_price", "regular price,offer price", "price,price"])
+@pytest.mark.parametrize("header", ["price,web_price", "sale price,offer price", "price,price"])
 def test_two_possible_prices_are_not_guessed(read, header):
     text = f"name,{header}\nTea,2,2\nJam,3,1\n"
     with pytest.raises(ShelfsortError, match=r"could be the price.*--map"):
@@ -48,7 +50,7 @@ def test_price_columns_that_agree_are_no_rivals(read):
 
 def test_unknown_headers_are_listed_and_can_be_mapped(read):
     text = "Ding,Geld\nTea,2\n"
-    with pytest.raises(ShelfsortError, match=r"no name column among 'Ding', 'Geld'.*--map name="):
+    with pytest.raises(ShelfsortError, match=r"no name column among 'Ding', 'Geld'.*name=Ding"):
         read(text)
     for columns in ({"name": "ding", "price": "GELD"}, {"name": 1, "price": 2}):
         assert read(text, "name", "price", columns=columns) == [("Tea", "2.00")]
@@ -64,10 +66,90 @@ def test_a_file_without_a_header_is_told_which_flags_to_add(read):
     assert rows == [(1, "Чай, чёрный", "1.50"), (3, "Сок, яблочный", "2.25")]
 
 
-def test_the_label_column_is_never_read(read):
+def test_the_label_column_is_read_only_if_mapped(read):
     assert json.loads(read("name,Label\nTea,drinks\n", "raw")[0]) == {"name": "Tea"}
-    with pytest.raises(ShelfsortError, match="never read"):
-        read("name,label\nTea,drinks\n", columns={"retailer_category": 2})
+    assert read("name,label\nTea,400 g\n", "size") == [None]
+    with pytest.raises(ShelfsortError, match="no name column"):
+        read("label,price\nTea,2\n")
+    assert read("label,price\nTea,2\n", "name", columns={"name": "label"}) == ["Tea"]
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "paid", "regular"),
+    [
+        ("initial_price,final_price", "5,4", "4.00", "5.00"),
+        ("price,sale_price", "5,4", "4.00", "5.00"),
+        ("price,sale_price", "5,", "5.00", None),
+        ("Variant Price,Variant Compare At Price", "4,5", "4.00", "5.00"),
+        ("Regular price,Sale price", "5,4", "4.00", "5.00"),
+        ("Preis,Aktionspreis,Streichpreis", "5,4,6", "4.00", "6.00"),
+        ("price,old_price", "4,0", "4.00", None),
+        ("price_per_kg,old_price", "4,5", "2.00", "2.50"),
+        ("price,on_sale_price,havingPrice", "4,false,true", "4.00", None),
+    ],
+)
+def test_the_price_is_what_is_paid(read, header, cells, paid, regular):
+    assert read(f"name,{header}\nRice 500g,{cells}\n", "price", "regular_price") == [
+        (paid, regular)
+    ]
+
+
+def test_a_row_without_a_sale_price_has_its_usual_one(read):
+    text = "name,price,sale_price\nTea,5,4\nJam,3,\nHam,2,0.00\n"
+    assert read(text, "price") == ["4.00", "3.00", "2.00"]
+
+
+@pytest.mark.parametrize("other", ["cijena za jedinicu mjere", "sidrena cijena"])
+def test_a_unit_or_reference_price_is_not_the_price(read, other):
+    text = f"naziv;MPC;{other}\nKEKS 250 g;2,00;8,00\n"
+    assert read(text, "price", "unit_price", "regular_price") == [("2.00", 8.0, None)]
+
+
+def test_a_refusal_names_only_real_rivals_and_suggests_the_likeliest(read):
+    text = "name,hasPrice,priceTheme,price,price text,web price\nTea,true,red,2.50,£2.50,2.40\n"
+    with pytest.raises(ShelfsortError, match=r"\('price', 'web price'\).*\"price=price\""):
+        read(text)
+    with pytest.raises(ShelfsortError, match='"price=VPC"'):
+        read("naziv;VPC;cijena za jedinicu mjere\nKEKS 250 g;2,00;8,00\n")
+
+
+@pytest.mark.parametrize(
+    ("header", "cells", "size"),
+    [
+        ("unit", "400 g", (0.4, "kg")),
+        ("Amount", "500g", (0.5, "kg")),
+        ("amount,measure", "500,gr", (0.5, "kg")),
+        ("size", '"280g (1 kg = 7,11 €)"', (0.28, "kg")),
+        ("unit_pricing_measure,unit_pricing_base_measure", "750 ml,100 ml", (0.75, "l")),
+        ("shipping_weight", "400 g", (None, None)),
+        ("Eiweiß", "3 g", (None, None)),
+        ("basis", "1 kg", (None, None)),
+    ],
+)
+def test_a_column_is_judged_by_its_cells(read, header, cells, size):
+    text = f"name,price,{header}\nTomaten,1.69,{cells}\n"
+    assert read(text, "price", "quantity", "unit") == [("1.69", *size)]
+
+
+@pytest.mark.parametrize(
+    ("header", "cell", "warning"),
+    [
+        ("weight", "0.5", "'weight' are ignored"),
+        ("size", "1-2 kg", "Size cells ignored.*: 1, such as '1-2 kg'"),
+        ("ean", "12-34", "Barcodes ignored"),
+        ("old_price", "1.00", "Regular prices ignored"),
+        ("unit_price", "$9 per 1kg", "unit price contradicts: 1, such as 'Rice 500g'"),
+    ],
+)
+def test_what_is_ignored_is_counted(write, header, cell, warning):
+    feed = open_feed(write(f"name,price,{header}\nRice 500g,2.00,{cell}\n"), ReadOptions())
+    assert [batch["quantity"].to_pylist() for batch in feed.batches()] == [[0.5]]
+    assert re.search(warning, *feed.warnings)
+
+
+def test_a_barcode_is_read_and_a_row_without_one_keeps_a_key(read):
+    text = "id,name,ean\nA7,Tea,5012345678900\nB2,Loose leeks,\n"
+    assert read(text, "sku", "gtin") == [("5012345678900",) * 2, ("B2", None)]
 
 
 def test_only_rows_with_neither_name_nor_price_are_skipped(read):

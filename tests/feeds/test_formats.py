@@ -276,7 +276,8 @@ def test_a_csv_cut_inside_its_last_row_is_refused(read, last):
         ("[]", "no JSON objects"),
         ("name,price,shop\n,,a\n", "no row with a name or a price"),
         ("<!DOCTYPE html><p>Access denied", "web page"),
-        (b"\xd0\xcf\x11\xe0\xa1", "format that is not read"),
+        (b"\xd0\xcf\x11\xe0\xa1", "not a readable workbook"),
+        (b"%PDF-1.7", "format that is not read"),
     ],
 )
 def test_a_file_without_rows_is_refused(read, content, message):

@@ -2,7 +2,10 @@
 
 import json
 
+import pandas as pd
 import pytest
+
+from benchmarks.unit_prices import agreement
 
 COUNTS = {
     "albert_cz.csv": (39, "CZK"),
@@ -46,3 +49,31 @@ def test_pence_are_hundredths(read, shared_data):
     in_pence = [float(price) for price, raw in rows if json.loads(raw)["Price"].endswith("p")]
     assert len(in_pence) == 7
     assert max(in_pence) < 1
+
+
+@pytest.mark.parametrize(
+    ("file", "price_of"),
+    [
+        ("unimarkt_at.json", lambda row: row["price"]),
+        ("hofer_at.json", lambda row: row["price"]),
+        ("lidl_at.json", lambda row: row["price"]["price"]),
+        ("penny_at.json", lambda row: row["price"]["regular"]["value"] / 100),
+    ],
+)
+def test_a_shops_own_json_gives_the_prices_that_are_paid(read, shared_data, file, price_of):
+    path = shared_data / "messy" / file
+    prices = read(path, "price", minor_units=file.startswith("penny"))
+    assert list(map(float, prices)) == [price_of(row) for row in json.loads(path.read_bytes())]
+
+
+def test_a_shopify_export_gives_a_product_for_each_price(read, shared_data):
+    path = shared_data / "messy/shopify_export.csv"
+    stated = pd.read_csv(path)["Variant Price"].dropna().tolist()
+    names, prices = zip(*read(path, "name", "price"), strict=True)
+    assert list(map(float, prices)) == stated
+    assert len(set(names) - {None}) == len(stated)
+
+
+def test_unit_prices_agree_with_those_of_coles(shared_data):
+    assert agreement(shared_data, is_hidden=False)["agree"] >= 0.98
+    assert agreement(shared_data, is_hidden=True)["disagree"] < 0.01

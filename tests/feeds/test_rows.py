@@ -11,6 +11,7 @@ from tests.office import BREADS, MILKS, assert_refused, command
 COUNTS = (
     "SELECT rows_read, rows_accepted, rows_duplicate, rows_rejected FROM pub.feed ORDER BY feed_id"
 )
+PUBLISHED = "SELECT observed_on::text, name, price FROM pub.price"
 WITH_SKU = ("sku", "name", "price")
 
 
@@ -133,8 +134,12 @@ def test_a_growing_file_stores_only_its_new_days(office):
 
 
 def test_two_prices_on_a_day_are_kept_out_until_one_is_corrected(office):
-    office.load([("Tea", "1.00"), ("Jam", "2.00"), ("Ham", "3.00"), ("Ham", "3.50")], name="a.csv")
-    office.load([("Tea", "1.00"), ("Jam", "2.20")], name="b.csv")
+    first = office.write(
+        "a.csv", [("Tea", "1.00"), ("Jam", "2.00"), ("Ham", "3.00"), ("Ham", "3.50")]
+    )
+    second = office.write("b.csv", [("Tea", "1.00"), ("Jam", "2.20")])
+    outcome = office("run", first, second, "--retailer", "corner", "--date", "2025-01-01")
+    assert "corner: 4 of 6 rows" in outcome.err
     assert prices(office) == {"Tea": "1.00"}
     assert office.sql(COUNTS) == [(4, 1, 0, 3), (2, 0, 1, 1)]
     assert set(office.column("SELECT reason FROM pub.rejected")) == {
@@ -152,15 +157,22 @@ def test_any_sequence_of_files_gives_the_prices_that_the_rules_say(office, seed)
     for turn in range(7):
         key = choose(["a.csv", "b.csv", "c.csv"]), choose(["2025-01-31", "2025-02-01"])
         rows = [(choose(BREADS), choose(["1.00", "1.00", "1.00", "2.00", ""])) for _ in range(5)]
+        before = dict(files)
+        published = {(day, name): str(price) for day, name, price in office.sql(PUBLISHED)}
         files[key] = [*rows, (f"Loaf {turn}", "1.00")]
-        office.load(files[key], day=key[1], name=key[0])
+        # A file that contradicts published prices is held, and then changes nothing.
+        office.load(rows := files[key], day=key[1], name=key[0])
+        if office.column("SELECT 1 FROM pub.feed WHERE status = 'held'"):
+            assert any(published.get((key[1], n), p) != p for n, p in rows if p), rows
+            office("feed", "discard", "corner")
+            files = before
 
         offers = defaultdict(set)
         for (_, day), rows in files.items():
             for name, price in rows:
                 offers[day, name] |= {Decimal(price)} if price else set()
         expected = {(*key, *found) for key, found in offers.items() if len(found) == 1}
-        assert set(office.sql("SELECT observed_on::text, name, price FROM pub.price")) == expected
+        assert set(office.sql(PUBLISHED)) == expected
         assert set(office.categories()) == {name for _, name in offers}
         office.assert_rows_add_up()
 

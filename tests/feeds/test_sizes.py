@@ -126,3 +126,57 @@ PIECES = [*"0125 .,x/-+(½²", "kg", "g", "ml", "lb", "oz", "pack", "of", "gr", 
 def test_any_text_gives_a_positive_size_or_none(text):
     size = parse_size(text)
     assert size is None or (size.quantity > 0 and size.unit in ("kg", "l", "item"))
+
+
+# Each name with its right size: a missing size is a small loss, and a wrong one is a wrong price.
+MISLEADING = {
+    "Socken blau, Gr. 39-42, 2 St": (2, "item"),
+    "Windeln Gr. 7 (15+ kg), 20 St": (20, "item"),
+    "Oat Bars, 1.5 oz, 24-count": None,
+    "Гречка 800г 3шт": None,
+    "Stout Can 330ml (Bundle of 12)": (3.96, "l"),
+    "Room Spray 250ml 2+1": None,
+    "JAJCA, 10/1": (10, "item"),
+    "Jeans 32W 34L": None,
+    "Bra 34G": None,
+    "USB stick 64G": None,
+    "Tote Bag 30L": None,
+    "Πλυντήριο ρούχων 8kg": None,
+    "Hatchback 1.3lt": None,
+    "Steam iron SX 6100GR": None,
+    "Paracetamol 1g 8 Tablets": (8, "item"),
+    "Pen needles 31G x 100": (100, "item"),
+    "Copy paper A4 80g 500 sheets": (500, "item"),
+    "Syrup 100 mg / 5 ml": None,
+    "Syrup 100 mg / 5 ml, 150 ml": (0.15, "l"),
+    "MEŠANICA!,140G": (0.14, "kg"),
+    "RADLER O,5L": (0.5, "l"),
+    "Bonbons 41. 3g": None,
+    "Milk chocolate 34G": (0.034, "kg"),
+    "Olive oil 5L": (5, "l"),
+    "Coffee capsules x10 52g": (0.052, "kg"),
+}
+
+
+@pytest.mark.parametrize("name", MISLEADING)
+def test_only_the_content_of_the_pack_is_its_size(read, name):
+    assert read(f"name\tprice\n{name}\t2\n", "quantity", "unit") == [
+        MISLEADING[name] or (None, None)
+    ]
+
+
+@pytest.mark.parametrize(
+    ("name", "price", "unit_price", "size"),
+    [
+        ("Muesli Bars 6 Pack 180g", 3.6, "$2.00 per 100g", (0.18, "kg")),
+        ("Muesli Bars 6 Pack 30g", 3.6, "20.00", (0.18, "kg")),
+        ("Ice Sticks 360mL x 4 pack", 7.2, "$2.00 / 100ML", (0.36, "l")),
+        ("Ice Sticks 360mL x 4 pack", 7.2, "$0.50 / 100ML", (1.44, "l")),
+        ("Ice Sticks 360mL x 4 pack", 7.2, "$1.80 per 1ea", (1.44, "l")),
+        ("Loose leeks", 3, "$3.00 per 1kg", (1, "kg")),
+        ("Muesli Bars 6 Pack 180g", 3.6, "$7.00 per 100g", (None, None)),
+    ],
+)
+def test_the_shops_unit_price_settles_a_size(read, name, price, unit_price, size):
+    text = f"name,price,unit price\n{name},{price},{unit_price}\n"
+    assert read(text, "quantity", "unit") == [size]

@@ -1,6 +1,5 @@
 """`shelfsort inspect`: how a file would be read."""
 
-import csv
 import sys
 from collections import Counter
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from shelfsort.cli import console, options
+from shelfsort.csv_rows import csv_writer
 from shelfsort.settings import load_settings
 
 if TYPE_CHECKING:
@@ -28,6 +28,7 @@ def inspect(
     decimal: options.Decimal = None,
     date_order: options.DateOrder = None,
     encoding: options.Encoding = None,
+    minor_units: options.MinorUnits = False,
     rows: Annotated[bool, typer.Option("--rows", help="Print every row as read, as CSV.")] = False,
 ) -> None:
     """Show how a file would be read. Nothing is stored."""
@@ -35,7 +36,7 @@ def inspect(
 
     settings = load_settings()
     flags = options.read_options(
-        settings, retailer, date, currency, columns, decimal, date_order, encoding
+        settings, retailer, date, currency, columns, decimal, date_order, encoding, minor_units
     )
     inbox = Path(settings.inbox_location).resolve()
     in_inbox = file.resolve().is_relative_to(inbox)
@@ -50,8 +51,8 @@ def inspect(
 def _print_rows(feed: "Feed") -> None:
     from shelfsort.feeds.records import SCHEMA
 
-    fields = [name for name in SCHEMA.names if name != "raw"]
-    writer = csv.writer(sys.stdout, lineterminator="\n")
+    fields = [name for name in SCHEMA.names if name not in ("raw", "is_size_inferred")]
+    writer = csv_writer(sys.stdout)
     for number, batch in enumerate(feed.batches()):
         if number == 0:
             writer.writerow(fields)
@@ -59,7 +60,7 @@ def _print_rows(feed: "Feed") -> None:
         if sys.stdout.isatty():
             records = (map(console.printable, record) for record in records)
         writer.writerows(records)
-    for note in feed.notes:
+    for note in feed.notes + feed.warnings:
         console.say(note)
 
 
@@ -90,6 +91,7 @@ def _print_summary(feed: "Feed") -> None:
         ("Currency", ", ".join(sorted(seen["currency"])) or "not stated"),
         ("Rows", ", ".join(f"{count:,} {kind}" for kind, count in counts.items())),
         *(("Note", note) for note in feed.notes),
+        *(("Warning", warning) for warning in feed.warnings),
         *(("Problem", f"line {row['line']}: {row['problem']}") for row in problems),
     ]
     for title, value in facts:

@@ -24,11 +24,14 @@ def run(
     decimal: options.Decimal = None,
     date_order: options.DateOrder = None,
     encoding: options.Encoding = None,
+    minor_units: options.MinorUnits = False,
 ) -> None:
     """Load, validate, categorise and publish, without a scheduler."""
     from shelfsort.stages.nightly import run_night
 
-    flags = options.read_flags(retailer, date, currency, columns, decimal, date_order, encoding)
+    flags = options.read_flags(
+        retailer, date, currency, columns, decimal, date_order, encoding, minor_units
+    )
     outcome = run_night(session.start_run("nightly"), paths or (), flags)
     _conclude(outcome)
     if outcome["unreadable"] and not paths:
@@ -46,11 +49,14 @@ def replay(
     decimal: options.Decimal = None,
     date_order: options.DateOrder = None,
     encoding: options.Encoding = None,
+    minor_units: options.MinorUnits = False,
 ) -> None:
     """Read loaded files again, from the stored copies, after a setting was fixed."""
     from shelfsort.stages.nightly import run_night
 
-    flags = options.read_flags(retailer, date, currency, columns, decimal, date_order, encoding)
+    flags = options.read_flags(
+        retailer, date, currency, columns, decimal, date_order, encoding, minor_units
+    )
     if flags and not files:
         raise ShelfsortError("These flags would apply to every shop's files; name the files.")
     _conclude(run_night(session.start_run("replay"), files or (), flags, again=True))

@@ -6,27 +6,15 @@ refuses a whole file for a NaN, a tab in a name or a last comma (`benchmarks/lib
 
 import json
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import Any, TextIO
 
 from shelfsort.feeds.formats import limits
 from shelfsort.feeds.formats.limits import FileFault
-from shelfsort.feeds.formats.table import (
-    UNREADABLE,
-    Broken,
-    Chunk,
-    HeaderScore,
-    Row,
-    Table,
-    cell_text,
-    chunk_rows,
-    column_names,
-)
-
-NESTED_COLUMNS = 200  # with more, nested objects are free-form and each stays in one cell
-
-Items = Iterator[tuple[int, Any]]
+from shelfsort.feeds.formats.nested import TOO_DEEP, Items, check_depth, flatten, open_records
+from shelfsort.feeds.formats.table import Broken, HeaderScore, Table
+from shelfsort.feeds.formats.variants import lists_variants
 
 _DECODER = json.JSONDecoder(strict=False)
 _ASIDE = re.compile(r"(?:#|//|```)[^\r\n]*|(?>/\*(?s:.*?)\*/)")  # a comment or a code fence
@@ -35,14 +23,17 @@ _START = re.compile(rf'\{{{_BLANK.pattern}(?:["}}]|$)|\[{_BLANK.pattern}(?:[\[\]
 _BETWEEN_ITEMS = re.compile(rf"([\s,\[\]]+)|{_ASIDE.pattern}")
 # What follows an error when the text only ran out: an open string, or part of a word or number.
 _UNFINISHED = re.compile(r'(?s)(?:"(?:[^"\\]|\\.)*+\\?|.{,8})\Z')
-_TOO_DEEP = f"nests deeper than the limit of {limits.JSON_DEPTH} levels: flatten it"
+_HOLDERS = ("@graph", "itemListElement", "item", "mainEntity")
+_NO_PRODUCT = re.compile(r"Thing|List|Page|WebSite|Organization|Store|Business|Person|Object|Place")
 
 
 def is_json(start: str) -> bool:
     return _START.match(start, _after_blank(start)) is not None
 
 
-def open_json(open_text: Callable[[], TextIO], start: str, score: HeaderScore) -> Table:
+def open_json(
+    open_text: Callable[[], TextIO], start: str, score: HeaderScore, mapped: Sequence[str]
+) -> Table:
     walk: Callable[[TextIO], Items]
     start = start[_after_blank(start) :]
     opens_object = re.match(r"[^\r\n]*[\[{][ \t]*[\r\n]|\{\s*[#/]", start)
@@ -51,79 +42,35 @@ def open_json(open_text: Callable[[], TextIO], start: str, score: HeaderScore) -
     elif not opens_object and re.search(r"[\r\n] {0,8}\{", start):
         description, walk = "JSON Lines", _line_items
     else:
-        description, walk = "JSON", partial(_document_items, score=score)
+        description, walk = "JSON", partial(_document_items, score=score, mapped=mapped)
 
     def items() -> Items:
         with open_text() as stream:
             try:
-                yield from walk(stream)
+                for line, item in walk(stream):
+                    if isinstance(item, dict):
+                        check_depth(item)
+                        if "@type" in item or "@graph" in item:
+                            yield from ((line, product) for product in _products(item))
+                            continue
+                    yield line, item
             except RecursionError:
-                raise FileFault(_TOO_DEEP) from None
+                raise FileFault(TOO_DEEP) from None
 
-    nested = True
-    if (keys := _keys(items(), nested)) is None:
-        nested = False
-        keys = _keys(items(), nested)
-    if not keys:
-        raise FileFault("holds no JSON objects: check the scrape that wrote it")
-
-    def rows() -> Iterator[Row]:
-        blank = [""] * len(keys)
-        for line, item in items():
-            if isinstance(item, Broken):
-                yield line, Broken(blank, item.reason, item.text)
-            elif not isinstance(item, dict):
-                yield line, Broken(blank, "the row is not a JSON object", cell_text(item))
-            elif UNREADABLE in item:
-                yield line, Broken(blank, "the row is broken", cell_text(item[UNREADABLE]))
-            else:
-                flat = _flatten(item) if nested else item
-                yield line, [cell_text(flat.get(key)) for key in keys]
-
-    def read() -> Iterator[Chunk]:
-        return chunk_rows(rows(), len(keys), typed=True)
-
-    return Table(description, column_names(map(cell_text, keys)), read)
+    return open_records(description, items, mapped)
 
 
-def _keys(items: Items, nested: bool) -> list[str] | None:
-    """Every key in the file, since any row may be the first to have a price."""
-    keys: dict[str, None] = {}
-    filled: set[str] = set()
-    has_nested = False
-    for _, item in items:
-        if isinstance(item, dict) and UNREADABLE not in item:
-            _check_depth(item, 1)
-            flat = _flatten(item) if nested else item
-            has_nested |= flat is not item
-            keys.update(dict.fromkeys(flat))
-            filled.update(key for key, value in flat.items() if value is not None)
-            if has_nested and len(keys) > NESTED_COLUMNS:
-                return None
-            if len(keys) > limits.COLUMNS:
-                break
-    parents = {key.rpartition(".")[0] for key in keys}
-    return [key for key in keys if key in filled or key not in parents]
-
-
-def _check_depth(value: dict[str, Any] | list[Any], depth: int) -> None:
-    if depth > limits.JSON_DEPTH:
-        raise FileFault(_TOO_DEEP)
-    for inner in value.values() if isinstance(value, dict) else value:
-        if type(inner) in (dict, list):
-            _check_depth(inner, depth + 1)
-
-
-def _flatten(item: dict[str, Any]) -> dict[str, Any]:
-    if dict not in map(type, item.values()):
-        return item
-    flat = {}
-    for key, value in item.items():
-        if isinstance(value, dict):
-            flat.update({f"{key}.{inner}": leaf for inner, leaf in _flatten(value).items()})
-        else:
-            flat[key] = value
-    return flat
+def _products(node: Any) -> Iterator[Any]:
+    """The products of schema.org's markup, without the page's breadcrumbs, publisher and so on."""
+    if isinstance(node, list):
+        for each in node:
+            yield from _products(each)
+    elif isinstance(node, dict):
+        holders = [node[key] for key in _HOLDERS if isinstance(node.get(key), dict | list)]
+        if holders and "offers" not in node:
+            yield from _products(holders)
+        elif "offers" in node or not _NO_PRODUCT.search(str(node.get("@type", "Thing"))):
+            yield node
 
 
 def _line_items(stream: TextIO) -> Items:
@@ -144,6 +91,7 @@ def _line_items(stream: TextIO) -> Items:
 def _array_items(stream: TextIO) -> Items:
     """Items one at a time, also from Scrapy's appended `[...][...]` and jq's `{...}{...}`."""
     text, at, line, open_arrays = "", 0, 1, 0
+    place = 0  # an item's line or, where items share a line, its position
     while True:
         if len(text) - at < limits.ROW_CHARACTERS and (more := stream.read(limits.ROW_CHARACTERS)):
             text, at = text[at:] + more, 0
@@ -151,7 +99,7 @@ def _array_items(stream: TextIO) -> Items:
         if gap := _BETWEEN_ITEMS.match(text, at):
             open_arrays += gap[1].count("[") - gap[1].count("]") if gap[1] else 0
             if open_arrays > limits.JSON_DEPTH:
-                raise FileFault(_TOO_DEEP)
+                raise FileFault(TOO_DEEP)
             line, at = line + gap[0].count("\n"), gap.end()
             continue
         if at == len(text):
@@ -162,14 +110,14 @@ def _array_items(stream: TextIO) -> Items:
             is_unfinished = _UNFINISHED.match(text, getattr(error, "pos", at))
             if is_unfinished and len(text) - at >= limits.ROW_CHARACTERS:
                 raise limits.too_long(line) from None
-            raise _invalid(error, line, at) from None
-        yield line, item
+            raise _invalid(error, line, at, place + 1 if place >= line else None) from None
+        yield (place := max(line, place + 1)), item
         line, at = line + text.count("\n", at, end), end
     if open_arrays:
         raise FileFault(f"stops before its closing bracket: {limits.CUT_SHORT}")
 
 
-def _document_items(stream: TextIO, score: HeaderScore) -> Items:
+def _document_items(stream: TextIO, score: HeaderScore, mapped: Sequence[str]) -> Items:
     text = stream.read(limits.JSON_DOCUMENT_CHARACTERS + 1)
     if len(text) > limits.JSON_DOCUMENT_CHARACTERS:
         raise FileFault(
@@ -183,10 +131,20 @@ def _document_items(stream: TextIO, score: HeaderScore) -> Items:
     except ValueError as error:
         raise _invalid(error) from None
     if isinstance(document, dict):
-        _check_depth(document, 1)
-        lists = [x for x in _flatten(document).values() if isinstance(x, list)]
-        tables = [[document], *(x for x in lists if x and isinstance(x[0], dict))]
-        yield from enumerate(max(tables, key=lambda x: (score(list(_flatten(x[0]))), len(x))), 1)
+        check_depth(document)
+        flat = flatten(document)
+        lists = {key: x for key, x in flat.items() if isinstance(x, list) and x}
+        lists = {key: x for key, x in lists.items() if isinstance(x[0], dict)}
+        is_mapped = any(column.startswith(f"{key}.") for key in lists for column in mapped)
+        if is_mapped or "@type" in document or "@graph" in document:
+            lists = {}
+        # One product with its variants, unless there is no product around them.
+        if score([key.rpartition(".")[2] for key in flat]) >= 10:
+            lists = {key: x for key, x in lists.items() if not lists_variants(key)}
+        if list(document) == ["product"] and isinstance(document["product"], dict):
+            document = document["product"]
+        tables = [[document], *lists.values()]
+        yield from enumerate(max(tables, key=lambda x: (score(list(flatten(x[0]))), len(x))), 1)
 
 
 def _after_blank(text: str, at: int = 0) -> int:
@@ -194,10 +152,11 @@ def _after_blank(text: str, at: int = 0) -> int:
     return blank.end() if blank else at
 
 
-def _invalid(error: ValueError, line: int = 1, at: int = 0) -> FileFault:
+def _invalid(error: ValueError, line: int = 1, at: int = 0, row: int | None = None) -> FileFault:
     """`line` is that of place `at` in the text that was decoded."""
     if isinstance(error, json.JSONDecodeError):
         line += error.doc.count("\n", at, error.pos)
         if _ASIDE.match(error.doc, error.pos):
             return FileFault(f"has a comment inside a JSON object, at line {line}: remove it")
-    return FileFault(f"is cut short or not valid JSON at line {line}: mend it, {limits.CUT_SHORT}")
+    where = f"line {line}" + (f", in row {row}" if row else "")
+    return FileFault(f"is cut short or not valid JSON at {where}: mend it, {limits.CUT_SHORT}")

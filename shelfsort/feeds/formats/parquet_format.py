@@ -1,6 +1,6 @@
 """Parquet, through Arrow."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -11,6 +11,7 @@ import pyarrow.parquet as pq
 
 from shelfsort.feeds.formats import limits
 from shelfsort.feeds.formats.limits import FileFault
+from shelfsort.feeds.formats.nested import Items, open_records
 from shelfsort.feeds.formats.table import (
     CHUNK_CELLS,
     CHUNK_CHARACTERS,
@@ -22,11 +23,12 @@ from shelfsort.feeds.formats.table import (
 )
 
 
-def open_parquet(path: Path) -> Table:
+def open_parquet(path: Path, mapped: Sequence[str]) -> Table:
     with _opened(path) as file:
         groups = map(file.metadata.row_group, range(file.num_row_groups))
         limits.check_unpacked(sum(x.total_byte_size for x in groups), path.stat().st_size)
-        header = column_names(_flat(file.schema_arrow.empty_table()).column_names)
+        schema = _flat(file.schema_arrow.empty_table()).schema
+    header = column_names(schema.names)
     if not header:
         raise FileFault("is empty: check the scrape that wrote it")
 
@@ -47,7 +49,21 @@ def open_parquet(path: Path) -> Table:
                     yield Chunk(np.arange(line, line + count), list(map(_text, part)), numbers)
                     line += count
 
+    def items() -> Items:
+        with _opened(path) as file:
+            batches = file.iter_batches(1_000)
+            yield from enumerate((row for batch in batches for row in batch.to_pylist()), 1)
+
+    # Records are far slower to read than columns, so they serve only where a list is opened.
+    has_lists = any(map(_lists_records, schema.types))
+    if has_lists and (table := open_records("Parquet", items, mapped)).notes:
+        return table
     return Table("Parquet", header, read)
+
+
+def _lists_records(kind: pa.DataType) -> bool:
+    is_list = pa.types.is_list(kind) or pa.types.is_large_list(kind)
+    return bool(is_list and pa.types.is_struct(kind.value_type))
 
 
 @contextmanager

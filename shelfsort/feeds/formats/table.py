@@ -61,6 +61,8 @@ class Table:
     has_header: bool = True
     notes: list[str] = field(default_factory=list)
     name: str = ""
+    inner: str = ""  # how the headers begin that come from a list of products inside each record
+    within: list[str] = field(default_factory=list)  # columns of other lists, which a map reaches
 
     def chunks(self) -> Iterator[Chunk]:
         """The rows from the top, without empty rows and repeats of the header."""

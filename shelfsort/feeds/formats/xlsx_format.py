@@ -25,8 +25,9 @@ from shelfsort.feeds.formats.table import (
 _FILLED_CELL = re.compile(rb"""<(?:\w+:)?c [^<>]*?\br=["']([A-Z]+)(\d+)["'][^<>/]*>""")
 
 
-def open_xlsx(path: Path, score: HeaderScore, wanted: str | None) -> Table:
-    _check_size(path)
+def open_xlsx(path: Path, score: HeaderScore, wanted: str | None, is_zip: bool) -> Table:
+    if is_zip:  # The older xls cannot be packed, nor hold more than 17 million cells.
+        _check_size(path)
     best: tuple[Layout, CalamineSheet] | None = None
     scores = {}
     for sheet in _sheets(path, wanted):

@@ -10,13 +10,22 @@ _SIGNS = {
     "EUR": "€ euro euros eura евро ευρώ",
     "GBP": "£ p pence",
     "USD": "us$",
+    "AED": "د.إ",
+    "ALL": "lek lekë",
+    "AMD": "֏",
     "AUD": "a$ au$",
+    "AZN": "₼",
+    "BAM": "km",
+    "BDT": "৳",
     "BGN": "лв",
     "BRL": "r$",
     "CAD": "c$ ca$",
     "CHF": "sfr",
     "CNY": "rmb",
+    "CRC": "₡",
     "CZK": "kč kc",
+    "GEL": "₾",
+    "GHS": "₵",
     "HKD": "hk$",
     "HUF": "ft",
     "IDR": "rp",
@@ -24,7 +33,10 @@ _SIGNS = {
     "INR": "₹",
     "JPY": "円",
     "KRW": "₩ 원",
-    "KZT": "₸",
+    "KGS": "сом",
+    "KZT": "₸ тг",
+    "MKD": "ден",
+    "MNT": "₮",
     "MXN": "mx$",
     "MYR": "rm",
     "NGN": "₦",
@@ -32,16 +44,19 @@ _SIGNS = {
     "PEN": "s/",
     "PHP": "₱",
     "PLN": "zł zl",
+    "PYG": "₲",
     "RON": "lei",
     "RSD": "дин din",
     "RUB": "₽ руб р рублей",
+    "SAR": "ر.س",
     "SGD": "s$",
     "THB": "฿ บาท",
     "TRY": "₺ tl",
     "TWD": "nt$",
     "UAH": "₴ грн",
+    "UZS": "сум",
     "VND": "₫ đ",
-    None: "$ ¥ 元 kr rs fr r ksh ¢ c ct cent cents",  # shared by several currencies
+    None: "$ ¥ 元 kr rs fr r dh dhs ksh ¢ c ct cent cents",  # shared by several currencies
 }
 _CODE_OF = {sign: code for code, signs in _SIGNS.items() for sign in signs.split()}
 _OTHER_POUNDS = {"EGP", "FKP", "GIP", "LBP", "SHP", "SSP", "SYP"}
@@ -49,13 +64,15 @@ _CODES = frozenset(list_currencies())
 
 HUNDREDTHS = {"p", "pence", "¢", "c", "ct", "cent", "cents"}
 LETTER = r"[^\W\d_]"
+_SPELT_EXACTLY = {"km": "(?-i:KM)", "c": r"c(?!\$)"}  # not a distance, nor the start of "C$"
 
 
 def _sign_pattern(sign: str) -> str:
     # "actual price£2.85" has no space before its sign, but "2 pack" holds no "p".
     is_word = sign[0].isalpha() and sign[0] < "\u0e00"
     start = f"(?<!{LETTER})" if is_word else ""
-    return start + re.escape(sign) + (rf"(?!{LETTER})\.?" if is_word and sign.isalpha() else "")
+    end = rf"(?!{LETTER})\.?" if is_word and sign.isalpha() else ""
+    return start + _SPELT_EXACTLY.get(sign, re.escape(sign)) + end
 
 
 _WORDS = sorted({*_CODE_OF, "eur", "gbp", "usd", "chf", "pln", "czk"}, key=lambda x: (-len(x), x))

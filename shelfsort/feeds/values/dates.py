@@ -14,6 +14,8 @@ from shelfsort.feeds.values.numerals import Ambiguous, Unreadable, plain_text
 
 LANGUAGES = "en de fr es it pt nl pl sv da nb fi ro hu ru uk el tr cs sk"
 YEARS = range(1970, 2100)
+FIRST_DAY = date(1990, 1, 1)
+TOO_EARLY, TOO_LATE = f"is before {FIRST_DAY.year}", "is in the future"
 
 _NUMERIC = re.compile(
     r"(\d{1,4})[-/._ 年] ?(\d{1,2})[-/._ 月] ?(\d{1,4})(?![\d:])[.日]?[ ,T_]*(.*)"
@@ -32,9 +34,19 @@ def parse_date(text: str, order: str | None = None, time_zone: str | None = None
         raise
     except (ValueError, OverflowError):
         moment = None
-    if moment is None or moment.year not in YEARS:
+    if moment is None:
         raise Unreadable(_UNREADABLE)
+    if moment.year not in YEARS:
+        raise Unreadable(TOO_EARLY if moment.year < YEARS.start else TOO_LATE)
     return moment.date()
+
+
+def check_observable(day: date) -> date:
+    if day < FIRST_DAY:
+        raise Unreadable(TOO_EARLY)
+    if day > date.today() + timedelta(days=1):  # Tomorrow has begun in some time zones.
+        raise Unreadable(TOO_LATE)
+    return day
 
 
 def proven_order(text: str) -> str | None:

@@ -17,7 +17,7 @@ _NUMBER = (
     rf"|\d+(?:[.,{POINT}]\d+)*|(?<![\w.,])[.,]\d+"
 )
 _PER = r"(?:/|\b(?:per|pro|je|par|por|za|за|al|a|le|la|el|il)\b|\b(?:all|l)')"
-_BASIS = rf"(?:\d+(?:[.,]\d+)? ?)?{_UNIT}"
+_BASIS = rf"(?:(?:\d+(?:[.,]\d+)? ?)?{_UNIT}|\d+ ?ea(?:ch)?\b)"
 _FOR = r"(?:for|für|pour|por|per|voor|för|za|за)"
 _OFFER = re.compile(
     rf"(?:(?P<count>\d{{1,2}}) ?(?:{_UNIT}\.? )?(?:{_FOR} |/ ?(?={SIGN}))"
@@ -38,6 +38,10 @@ _RESPELLINGS = [
         (r"(?<=\d):-", f"{POINT}00"),
         (r"(?<=\d):(?=\d\d ?kr)", POINT),
         (r"(?<![\d.,])(\d+) ?€(\d\d)(?![\d.,])", rf"\1{POINT}\2 €"),  # 3€50
+        # Cents that the page set apart, in a cell with no other number.
+        (r"^(\D*\d[\d.,]*[.,])\s+(\d\d\D*)$", r"\1\2"),  # $119. 95
+        (r"^(\d+) ?([€$£])\s*(\d\d)$", rf"\1{POINT}\3 \2"),  # 35€ 99
+        (r"\b(?-i:(US|AU|CA|NZ|HK|MX|NT|C|R)) \$", r"\1$"),
         (rf"^({SIGN}) ?(/ ?{_BASIS}) ({_NUMBER})$", r"\1\3\2"),  # €/kg 3,16
         (r"^\(([^()]*)\)$|^([^-]*\d)-$", r"-\1\2"),  # an accountant's minus
         (FLUID_OUNCE.pattern, "floz"),
@@ -45,7 +49,8 @@ _RESPELLINGS = [
 ]
 _NOT_THE_PRICE = re.compile(
     r"\b(?:was|save|saving|rrp|msrp|uvp|statt|vorher|antes|ahorra|avant|prima|anziché|było|"
-    r"(?:old|original|previous|list) price|pfand|deposit|delivery|shipping)\W*$",
+    r"(?:old|original|previous|list) price|pfand|deposit|delivery|shipping|"
+    r"over|above|under|up to|spend|orders?(?: of)?)\W*$",
     re.IGNORECASE,
 )
 _NOT_THE_PRICE_AFTER = re.compile(
@@ -53,9 +58,11 @@ _NOT_THE_PRICE_AFTER = re.compile(
 )
 _MAGNITUDE = re.compile(r" ?(?:(?:k|m|mio|mln|million|lakh|тыс|млн)\b|[万萬千만])", re.IGNORECASE)
 _FROM = re.compile(r"\b(?:from|ab|desde|dès|partire? d[ae]|od|vanaf|от)\W*$", re.IGNORECASE)
+_AND_UP = re.compile(r"\+\W*$| (?:and up|or more)\b", re.IGNORECASE)
 _PLAIN_WORDS = re.compile(
     r"price|now|only|sale|actual|current|preis|prix|precio|prezzo|preço|prijs|cena|цена|ttc|"
-    r"inc|incl|inkl|vat|iva|mwst|was",
+    r"inc|in[ck]l\w*|with|con|com|mit|met|sa?|z|was|"
+    r"tax|taxes|vat|gst|hst|iva|tva|mwst|ust|btw|pdv|ddv|dph|moms|mva|alv|kdv|áfa|φπα|ндс",
     re.IGNORECASE,
 )
 
@@ -114,7 +121,9 @@ def _offers(text: str) -> list[re.Match[str]]:
             continue
         if _MAGNITUDE.match(text, offer.end("number")):
             raise Unreadable("is in thousands or millions: write it in full")
-        if _FROM.search(before):
+        if before.endswith(("..", ",,", ".,", ",.")):
+            raise Unreadable("is not a number")
+        if _FROM.search(before) or _AND_UP.match(text, done):
             raise Unreadable("is only a starting price")
         if not has_sign and not _is_bare_price(offer, text):
             raise Unreadable("holds a number that may not be the price")

@@ -23,16 +23,33 @@ MEASURE = re.compile(
 # Italian shops write "gr 500" and "kg.1,5".
 UNIT_FIRST = re.compile(
     r"(?<![\w.,'])(gr|ml|(?:kg|cl|lt)(?=[. ]+\d\d?(?!\d))|g(?=[. ]+\d{2,3}(?!\d)))\.? ?"
-    rf"(\d+(?:[.,]\d+)?)(?![+/%]|[.,]\d){_END}"
+    rf"(\d+(?:[.,]\d+)?)(?![+/%]|[.,-]\d){_END}"
+)
+# The German "Gr." is a clothing size.
+GERMAN_SIZE = re.compile(
+    r"(?<![\w.,])(?<!\d )gr\.? ?(?:\d(?![\d.,])|\d+(?=.*\b(?:st|stück|paar)\b))"
+)
+LETTER_O = re.compile(r"\bo(?=[.,]\d)")
+# "(1 kg = 7,11 €)" and "7,11 €/kg", as shops print them after a size.
+UNIT_PRICE = re.compile(
+    rf"[ ,;|(]*(?:\b(?:1|10|100|1000) ?(?:{_UNIT}) ?= ?[^\w\s]? ?\d+[.,]\d\d(?! ?(?:{_UNIT})\b)"
+    rf"(?: ?(?:€|eur\b))?"
+    rf"|(?:[€$£] ?\d[\d.,]*|\d[\d.,]* ?(?:€|eur|zł|kč|kr)) ?/ ?\d* ?(?:{_UNIT})\b)\)?",
+    re.IGNORECASE,
 )
 SOLD_BY = re.compile(r"(?:\b(?:per|al|el|le|za)|/) ?(100 ?)?(kg|kilo|pound|g)\)?(?: \(\d+\))?$")
 COUNT = re.compile(
     rf"(?=\d){_START}(?<!size )(?<!stage )(?<!talla )(?<!\d-)(?!\d{{3,}}u)"
     rf"(\d{{1,4}})(?:[.,]0)?[ -]?({_COUNT}){_END}"
     rf"|(?<![\w*])(?<!\d )[xх] ?(\d{{1,4}})(?![\w%/-]|[.,]\d| ?(?:{_X} ?\d|[cm]?m\b))"
-    r"|\b(?:pack|box|case|set|lot|caja|paquete|confezione|conf\.)(?: of| de| da| di|-)"
+    r"|\b(?:pack|box|case|bundle|set|lot|caja|paquete|confezione|conf\.)(?: of| de| da| di|-)"
     r" ?(\d{1,3})\b(?![.,]\d)"
     r"|(?<![\w.,/-])(\d{1,2}) (?:(?:[a-z]+ ){0,5}eggs$|(?:uova|huevos|[oœ]e?ufs|eier|jaj|ovos)\b)"
+    r"|(?<![\w./-])(?<!\d,)([4-9]|[1-9]\d\d?)/1(?![\w/-]|[.,]\d)"  # "10/1", in the Balkans
+)
+BONUS = re.compile(r"(?<![\w.,+])([1-9]) ?\+ ?([12])(?![\w+%]|[.,]\d)")  # "2+1"
+BUNDLE = re.compile(
+    r"[ ,-]*(?:\(?(?:bundle|case|crate|tray)|\((?:pack|set)) of (\d{1,3})\b(?![.,]\d)\)?"
 )
 DOZEN = re.compile(r"\b(?:(\d) |(half|media) (?:a )?)?(?:dozen|docenas?)\b")
 TIMES_BEFORE = re.compile(
@@ -48,8 +65,10 @@ LOOSE_TIMES = re.compile(rf"(?:\d ?{_X} ?|[xх])$")
 # Ranges, limits and nutrition are not the pack's content.
 OTHER_BEFORE = re.compile(
     r"(?:(?<![\w.,%])\d+(?:[.,]\d+)?(?:kg|g|l|ml)?(?:-|~| to |/|至)|\bper |[<>≤≥]"
+    r"|\d ?(?:mg|mcg|[μu]g|iu|мг) ?/ ?"
     r"|\b(?:up to|max|makes|holds|hasta|fino a|bis|over|under)\.? )$"
 )
+BROKEN_DECIMAL = re.compile(r"(?<![\w.,])\d+[.,] $")  # "41. 3g"
 OTHER_AFTER = re.compile(
     r"\+(?! ?\d)| ?/ ?(?:m2|m\b|h\b|min|l\b|100)|[-~][\d.,]+ ?(?:kg|g)\b|或?以[上下]"
     r"| (?:of |de |di )?(?:prote[ií]n\w*|fib(?:re|er)|carbs|białka)\b(?! (?:powder|bar|shake))"

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from shelfsort.feeds.values import size_patterns as patterns
 from shelfsort.feeds.values.numerals import plain_text
-from shelfsort.feeds.values.units import FLUID_OUNCE, METRIC, PACKS, Size, measures
+from shelfsort.feeds.values.units import FLUID_OUNCE, METRIC, PACKS, PIECES, Size, measures
 
 LONGEST_NAME = 500
 LARGEST_PACK = 60  # kg or l; above it, "Chicken legs 1100kg" is likelier than a real pallet
@@ -26,23 +26,43 @@ class _Mention(NamedTuple):
 
 
 @lru_cache(maxsize=300_000)
-def pack_size(name: str | None, size: str | None, currency: str | None) -> Size | None:
+def pack_size(
+    name: str | None, size: str | None, currency: str | None, is_measured: bool = True
+) -> Size | None:
     """The size column outranks the name, unless all it says is "1 piece"."""
-    stated = parse_size(size, currency) if size else None
+    stated = parse_size(size, currency, is_measured) if size else None
     if stated and stated[:2] != (1, "item"):
         return stated
-    return (parse_size(name, currency) if name else None) or stated
+    return (parse_size(name, currency, is_measured) if name else None) or stated
 
 
-def parse_size(text: str, currency: str | None = None) -> Size | None:
+def possible_sizes(text: str, currency: str | None) -> list[Size]:
+    """Every size that the text could mean, for the shop's unit price to choose from."""
+    text = re.sub(r"(?<=[a-z]{3})(?=\d)", " ", _tidy(plain_text(text[:LONGEST_NAME])))
+    mentions, rest = _find_measures(text, measures(currency))
+    counts = [count for count, _ in _find_counts(rest) + _find_bonus(rest) if count]
+    sizes = [
+        Size(round(x.each * times, 9), x.unit, times if times > 1 else None)
+        for x in mentions
+        for times in (x.times, 1, *counts, *(x.times * count for count in counts))
+    ]
+    counts += [x.times for x in mentions if x.times > 1]
+    return [x for x in (*sizes, *(Size(n, "item", n) for n in counts)) if x.quantity > 0]
+
+
+def parse_size(text: str, currency: str | None = None, is_measured: bool = True) -> Size | None:
+    """Of a thing that is not sold by weight or volume, only a count is read."""
     if len(text) > LONGEST_NAME or not patterns.CLUE.search(text := _tidy(plain_text(text))):
         return None
     if patterns.DEVICE.search(text):
         return None
     mentions, rest = _find_measures(text, measures(currency))
     counts = _find_counts(rest)
-    if not mentions:
+    if not is_measured:
+        counts += [(x.times, "") for x in mentions if x.times > 1]
+    if not (mentions and is_measured):
         return _size_without_measure(text, {count for count, _ in counts}, currency)
+    counts += _find_bonus(rest)
     contents = [mention for mention in mentions if not mention.is_drained] or mentions
     best = max(contents, key=lambda mention: (mention.times, mention.is_metric))
     if (
@@ -50,10 +70,16 @@ def parse_size(text: str, currency: str | None = None) -> Size | None:
         or not 1e-6 <= best.total <= LARGEST_PACK
     ):
         return None
+    if best.times > 1 and contents[-1].total == best.each:
+        return None  # "8x750g 750g" may be a carton or one of its packs.
     pieces = {count for count, _ in counts if count > 1}
     if best.times == 1 and pieces:
         # "6 pack 330ml" may be one can or all six; "x10 567g" and "6 bars 129g" are totals.
         if best.unit == "l" or any(word in PACKS and count > 1 for count, word in counts):
+            return None
+        # So may "800 g 3 pcs", where the count comes last.
+        last = _find_counts(rest.partition(" ; ")[2])
+        if any(word in PIECES and count > 1 for count, word in last):
             return None
     elif pieces - {best.times}:
         return None
@@ -66,6 +92,12 @@ def parse_size(text: str, currency: str | None = None) -> Size | None:
 
 def _tidy(text: str) -> str:
     text = " ".join((patterns.NETWORK.sub("", text) if "G" in text else text).lower().split())
+    if "=" in text or "/" in text:
+        text = patterns.UNIT_PRICE.sub(" ", text).strip()
+    if "o," in text or "o." in text:
+        text = patterns.LETTER_O.sub("0", text)
+    if "gr" in text:
+        text = patterns.GERMAN_SIZE.sub(" ", text)
     return FLUID_OUNCE.sub("floz", text) if "fl" in text else text
 
 
@@ -90,7 +122,9 @@ def _find_measures(text: str, units: dict[str, Size]) -> tuple[list[_Mention], s
             times, before = times * int(factor[1]), before[: factor.start()]
         if times == 1 and patterns.LOOSE_TIMES.search(before[-5:]):
             is_content = False  # multiplied by something that could not be read
-        while factor := patterns.TIMES_AFTER.match(text, end):
+        while factor := patterns.TIMES_AFTER.match(text, end) or (
+            times == 1 and patterns.BUNDLE.match(text, end)
+        ):
             times, end = times * int(factor[1]), factor.end()
         rest, done = f"{rest}{before} ; ", end
         if is_content:
@@ -110,8 +144,8 @@ def _amount(number: str, unit: Size) -> float:
     if "/" in number:
         *whole, top, bottom = map(int, re.split("[ /]", number))
         return sum(whole) + top / bottom
-    # Nobody sells 1.250 grams, or 1,250 kilograms.
-    if unit.quantity <= 0.001 and re.fullmatch(r"[1-9]\d?[.,]\d{3}", number):
+    # Nobody sells 1.250 grams or ,140 grams, or 1,250 kilograms.
+    if unit.quantity <= 0.001 and re.fullmatch(r"[1-9]\d?[.,]\d{3}|[.,]\d{2,}", number):
         return float(re.sub("[.,]", "", number))
     return float(number.replace(",", ".").replace(" ", ""))
 
@@ -120,6 +154,9 @@ def _is_content(text: str, match: re.Match[str], amount: float, unit: Size) -> b
     if patterns.OTHER_AFTER.match(text, match.end()):
         return False
     if patterns.OTHER_BEFORE.search(text, max(0, match.start() - 14), match.start()):
+        return False
+    could_be_decimals = len(match[1]) <= (2 if unit.quantity == 1 else 1)
+    if could_be_decimals and patterns.BROKEN_DECIMAL.search(text, 0, match.start()):
         return False
     if unit.unit == "kg" and patterns.COUNT_OR_TIMES.match(text, match.end()):
         return False
@@ -142,7 +179,7 @@ def _find_counts(text: str) -> list[tuple[int, str]]:
     for match in patterns.COUNT.finditer(text):
         if match.start() < done:
             continue
-        count, done = int(match[1] or match[3] or match[4] or match[5]), match.end()
+        count, done = int(match[1] or match[3] or match[4] or match[5] or match[6]), match.end()
         if factor := _factor_ending(text[: match.start()]):
             count *= int(factor[1])
         while factor := patterns.TIMES_AFTER.match(text, done):
@@ -151,6 +188,11 @@ def _find_counts(text: str) -> list[tuple[int, str]]:
     if dozen := patterns.DOZEN.search(text):
         counts.append((6 if dozen[2] else 12 * int(dozen[1] or 1), ""))
     return counts
+
+
+def _find_bonus(text: str) -> list[tuple[int, str]]:
+    bonus = "+" in text and patterns.BONUS.search(text)
+    return [(int(bonus[1]) + int(bonus[2]), "pack")] if bonus else []
 
 
 def _size_without_measure(text: str, counts: set[int], currency: str | None) -> Size | None:

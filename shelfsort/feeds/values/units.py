@@ -59,9 +59,11 @@ _PACKS = (
 )
 _PORTIONS = (
     "bags teabags bars boxes capsules caplets tablets tabs pods rolls sachets sticks slices wipes "
+    "each ea bunch "
     "sheets pills plasters nappies diapers pads liners tampons lozenges pastilles softgels "
     "sobres bolsitas cápsulas capsulas rollos pastillas monodosis bustine filtri "
     "capsule rotoli compresse rouleaux dosettes beutel kapseln rollen tabletten "
+    "blatt hojas fogli feuilles folhas φύλλα comprimidos comprimés tableta "
     "torebek saszetek kapsułek tabletek rolek пак пакетиков 卷 條 条 袋 杯"
 )
 PIECES = frozenset(_PIECES.split())

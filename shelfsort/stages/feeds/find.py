@@ -18,6 +18,11 @@ from shelfsort.stages.run import Counts, Handoff, Run, stage
 # Reading this many bytes takes about as long as encoding a name.
 BYTES_PER_NAME = 1000
 
+UNKNOWN_ENDING = (
+    "not a feed, by the name's ending. Save it as CSV, JSON, Parquet or xlsx, or begin its name "
+    "with _ to leave it out."
+)
+
 FILES = Handoff("files", pd.DataFrame)
 
 log = logging.getLogger(__name__)
@@ -31,12 +36,17 @@ def find_feeds(run: Run, locations: Sequence[str] = ()) -> Counts:
         inbox.mkdir(parents=True, exist_ok=True)
     elif isinstance(inbox, Path) and not locations and not inbox.is_dir():
         raise ShelfsortError(f"The inbox {inbox} is not a folder; check the `inbox` setting.")
+    skipped: list[Any] = []
     if locations:
-        paths = ready = [path for location in locations for path in expand(location)]
+        paths = ready = [path for location in locations for path in expand(location, skipped)]
     else:
         with run.database.transaction() as tx:
             loaded = {tuple(row) for row in tx.rows("feeds.loaded_inbox_entries")}
-        paths = [path for path in feed_files(inbox) if (str(path), str(stamp(path))) not in loaded]
+        paths = [
+            path
+            for path in feed_files(inbox, skipped)
+            if (str(path), str(stamp(path))) not in loaded
+        ]
         # Oldest first, so that of two files with one name, shop and day the newer one stands.
         ready = sorted(_finished(paths, run.settings.settle_seconds), key=lambda p: stamp(p)[1])
     rows = []
@@ -50,8 +60,17 @@ def find_feeds(run: Run, locations: Sequence[str] = ()) -> Counts:
     with run.database.transaction() as tx:
         tx.run("store.delete_blobs", prefix=run.key("reading/"))
         run.save(FILES, found, tx)
+        origins = [str(path) if locations else relative(path, inbox) for path in skipped]
+        tx.run("feeds.forget_skipped_files", is_named=bool(locations))
+        tx.run(
+            "feeds.note_skipped_files",
+            origins=origins,
+            is_named=bool(locations),
+            reason=UNKNOWN_ENDING,
+        )
     waiting = len(paths) - len(ready)
-    return {"files": len(ready), "still_being_written": waiting, "shards": found["shard"].nunique()}
+    counts = {"files": len(ready), "still_being_written": waiting, "skipped": len(skipped)}
+    return counts | {"shards": found["shard"].nunique()}
 
 
 def _shards(paths: list[Any], most_bytes: int) -> list[int]:

@@ -2,7 +2,7 @@
 
 import datetime
 import logging
-from dataclasses import astuple
+from dataclasses import astuple, replace
 
 import pandas as pd
 
@@ -28,6 +28,12 @@ def judge_pending_feeds(run: Run, tx: Transaction) -> Counts:
         ShopDay(shop, day, tuple(feeds), *rest)
         for shop, day, feeds, *rest in tx.rows("feeds.days_to_judge")
     ]
+    published = {tuple(row) for row in tx.rows("feeds.published_days_with_news")}
+    for at, day in enumerate(days):
+        if day.is_pending and (day.retailer_id, day.observed_on) in published:
+            which = {"shop": day.retailer_id, "day": day.observed_on, "feeds": list(day.feed_ids)}
+            contradicted, withdrawn = tx.rows("feeds.published_prices_at_stake", **which)[0]
+            days[at] = replace(day, contradicted=contradicted, withdrawn=withdrawn)
     judged = judge_days(days, compare, run.settings.health) if days else {}
     results = []
     for day, findings in judged.items():
@@ -39,6 +45,7 @@ def judge_pending_feeds(run: Run, tx: Transaction) -> Counts:
             ruling="held" if is_held(findings) else "passed",
             reason="; ".join(details) or None,
             run_id=run.run_id,
+            contradicts=day.contradicted > 0,
         )
         results += [(run.run_id, day.retailer_id, day.observed_on, *astuple(f)) for f in findings]
     columns = ["run_id", "retailer_id", "observed_on", "expectation", "outcome", "observed"]

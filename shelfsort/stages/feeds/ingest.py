@@ -1,5 +1,6 @@
 """Read files into raw rows. Each file's bytes are kept too, so that it can be read again."""
 
+import datetime
 import hashlib
 import json
 import logging
@@ -38,6 +39,7 @@ class Source:
     modified: float
     flags: Mapping[str, Any]
     replay_of: int | None = None
+    stored_day: datetime.date | None = None
 
     @property
     def name(self) -> str:
@@ -53,6 +55,8 @@ class Reading:
     rows: int = 0
     notes: Sequence[str] = ()
     problem: str | None = None
+    warnings: Sequence[str] = ()
+    assumed_day: str | None = None
 
 
 @stage
@@ -79,7 +83,10 @@ def ingest(run: Run, flags: Mapping[str, Any]) -> Counts:
                 counts["unreadable"] += 1
             else:
                 source = Source(file.location, file.origin, file.in_inbox, reading.stamp[1], flags)
-                counts.update(_add_file(run, tx, source, reading, _key(run, file.Index), notes))
+                added = _add_file(run, tx, source, reading, _key(run, file.Index), notes)
+                counts.update(added)
+                if "already_loaded" in added:
+                    _note_if_day_is_lost(tx, file, reading)
             if file.in_inbox:
                 entry = {"stamp": str(tuple(reading.stamp)), "problem": reading.problem}
                 tx.run("feeds.note_inbox_entry", location=file.location, **entry)
@@ -116,7 +123,13 @@ def replay(run: Run, names: Sequence[str], flags: Mapping[str, Any]) -> Counts:
             columns = {"columns": file.flags.get("columns", {}) | flags.get("columns", {})}
             merged = {**file.flags, **flags, **columns}
             source = Source(
-                file.location, file.origin, file.in_inbox, file.modified, merged, file.original_id
+                file.location,
+                file.origin,
+                file.in_inbox,
+                file.modified,
+                merged,
+                file.original_id,
+                file.first_day,
             )
             reading = _read(run, tx, source, (0, file.modified), key := _key(run, 0))
             counts.update(_add_file(run, tx, source, reading, key, notes))
@@ -173,11 +186,12 @@ def _read(
             _snapshot(source, copy)
         os.utime(copy, (source.modified, source.modified))
         options = run.settings.read_options(source.flags)
-        feed = open_feed(copy, options, source.origin, in_inbox=source.in_inbox)
+        feed = open_feed(copy, options, source.origin, source.in_inbox, source.stored_day)
         fingerprint = _fingerprint(copy, feed, source.flags)
+        day = str(feed.observed_on) if feed.date_is_assumed else None
         if not source.replay_of:
             if tx.value("feeds.is_loaded", fingerprint=fingerprint, location=source.location):
-                return Reading(stamped, fingerprint)
+                return Reading(stamped, fingerprint, assumed_day=day)
             blobs.save_file(tx, f"{key}/bytes", copy)
         rows = 0
 
@@ -192,7 +206,7 @@ def _read(
         blobs.save_tables(tx, f"{key}/rows", counted())
         if not rows:
             raise ShelfsortError(f"{source.origin} has no rows; check what the scraper wrote.")
-        return Reading(stamped, fingerprint, rows, feed.notes)
+        return Reading(stamped, fingerprint, rows, feed.notes, None, feed.warnings, day)
 
 
 def _add_file(
@@ -203,12 +217,25 @@ def _add_file(
         notes["Loaded already."].append(source.origin)
         return {"already_loaded": 1}
     record = asdict(source) | same | {"flags": json.dumps(source.flags), "name": source.name}
-    file_id = tx.value("feeds.add_file", run_id=run.run_id, **record)
+    file_id = tx.value("feeds.add_file", run_id=run.run_id, warnings=[*reading.warnings], **record)
     for part in ("bytes", "rows"):
         tx.run("store.rename_blob", old=f"{key}/{part}", new=f"file/{file_id}/{part}")
     for note in reading.notes:
         notes[note].append(source.origin)
     return {"files": 1, "rows": reading.rows}
+
+
+def _note_if_day_is_lost(tx: Transaction, file: Any, reading: Reading) -> None:
+    """An undated file with yesterday's bytes may be a copy, or a day on which no price changed."""
+    day = reading.assumed_day
+    if day and not tx.value("feeds.has_day", fingerprint=reading.fingerprint, day=day):
+        reason = (
+            "undated, and the same as a file loaded for another day, so taken for a copy. If these "
+            f"are the prices of {day}, run the file with --date {day}, or put the date in its name."
+        )
+        tx.run(
+            "feeds.note_skipped_files", origins=[file.origin], is_named=file.is_named, reason=reason
+        )
 
 
 def _snapshot(source: Source, copy: Path) -> None:

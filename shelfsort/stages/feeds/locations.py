@@ -4,6 +4,7 @@ import glob
 import os
 import sys
 from datetime import datetime
+from gzip import GzipFile
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,9 @@ SUFFIXES = (
     ".ndjson",
     ".parquet",
     ".xlsx",
+    ".xlsm",
+    ".xls",
+    ".jsonld",
 )
 
 
@@ -51,20 +55,27 @@ def stamp(path: Any) -> tuple[int, float]:
     return found.st_size, seconds
 
 
-def feed_files(folder: Any) -> list[Any]:
-    """The files below a folder, less hidden ones and those that a writer has yet to rename."""
-    return sorted(
-        (
-            path
-            for path in folder.rglob("*")
-            if path.name.lower().removesuffix(".gz").endswith(SUFFIXES)
-            and not any(
-                part.startswith((".", "~", "_")) for part in relative(path, folder).split("/")
-            )
-            and path.is_file()
-        ),
-        key=str,
-    )
+def feed_files(folder: Any, skipped: list[Any]) -> list[Any]:
+    """The feed files below a folder, less hidden ones. The others are added to `skipped`."""
+    found: list[Any] = []
+    for path in sorted(folder.rglob("*"), key=str):
+        parts = relative(path, folder).split("/")
+        if not any(part.startswith((".", "~", "_")) for part in parts) and path.is_file():
+            (found if _is_feed(path) else skipped).append(path)
+    return found
+
+
+def _is_feed(path: Any) -> bool:
+    name = path.name.lower().removesuffix(".gz")
+    if not name.endswith((".xml", ".rss")):
+        return bool(name.endswith(SUFFIXES))
+    # A sitemap beside the feeds must not stop a run.
+    try:
+        with path.open("rb") as stream:
+            start = (stream if name == path.name.lower() else GzipFile(fileobj=stream)).read(4_000)
+    except (OSError, EOFError):
+        return True  # Reading the file will report it.
+    return b"base.google.com" in start
 
 
 def relative(path: Any, folder: Any) -> str:
@@ -73,11 +84,11 @@ def relative(path: Any, folder: Any) -> str:
     return str(path).removeprefix(str(folder)).lstrip("/")
 
 
-def expand(location: str) -> list[Any]:
+def expand(location: str, skipped: list[Any]) -> list[Any]:
     """The files that one command-line argument names."""
     path = locate(location)
     if path.is_dir():
-        found = feed_files(path)
+        found = feed_files(path, skipped)
     elif path.exists():
         found = [path]
     elif isinstance(path, Path):

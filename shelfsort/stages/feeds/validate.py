@@ -8,10 +8,17 @@ import pyarrow.compute as pc
 
 from shelfsort.feeds.expectations import BAD_DAY, BAD_SHOP, MAX_SHOP_LENGTH, RowChecks
 from shelfsort.feeds.identity import choose_identity, fold, product_keys
+from shelfsort.feeds.records import SCHEMA
 from shelfsort.stages.feeds.health import judge_pending_feeds
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store import blobs
 from shelfsort.store.database import RefusedValueError, Transaction
+
+_STAGED = [
+    *("position", "line", "retailer_id", "observed_on", "key", "name", "sku", "url", "brand"),
+    *("size", "retailer_category", "price", "currency", "quantity", "unit", "unit_price"),
+    *("is_multibuy", "store", "is_averaged", "gtin", "regular_price"),
+]
 
 
 @stage
@@ -38,15 +45,18 @@ def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -
     tx.run("feeds.create_staging")
     failures: Counter[str] = Counter()
     done = 0
+    filled: set[str] = set()
     with run.progress("checking rows", None) as advance:
         for rows in blobs.load_tables(tx, f"file/{file_id}/rows"):
-            rows = _identified(run, tx, rows)
+            rows = _identified(run, tx, _with_every_field(rows))
             rows = rows.append_column("position", pa.arange(done, done + len(rows)))
             results = checks.judge(rows)
             failures.update(results.failures)
             accepted = results.reasons.is_null()
             rejected = rows.append_column("reason", results.reasons).filter(pc.invert(accepted))
-            tx.copy("staged", rows.drop_columns(["retailer", "problem", "raw"]).filter(accepted))
+            used = [x for x in _STAGED if rows[x].null_count < len(rows)]
+            filled.update(used)
+            tx.copy("staged", rows.select(used).filter(accepted))
             tx.copy(
                 "staged_rejected",
                 rejected.select(["retailer_id", "observed_on", "line", "reason", "raw"]),
@@ -58,26 +68,41 @@ def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -
     tx.run("feeds.add_feeds", file_id=file_id, stray_reasons=[BAD_DAY, BAD_SHOP])
     tx.run("feeds.add_listings")
     tx.run("store.analyse_grown")
+    if "gtin" in filled:
+        tx.run("feeds.add_barcodes")
+    if filled & {"store", "is_averaged"}:
+        tx.run("feeds.add_store_prices")
     tx.run("feeds.add_observations")
     tx.run("store.analyse_grown")
     tx.run("store.delete_blob", key=f"file/{file_id}/rows")
     return tx.rows("feeds.finish_file", file_id=file_id)[0]._asdict()
 
 
+def _with_every_field(rows: pa.Table) -> pa.Table:
+    """A file that an earlier version read may still be waiting."""
+    for field in SCHEMA:
+        if field.name not in rows.column_names:
+            empty = pa.scalar(False if field.type == pa.bool_() else None, field.type)
+            rows = rows.append_column(field, pa.repeat(empty, len(rows)))
+    return rows
+
+
 def _identified(run: Run, tx: Transaction, rows: pa.Table) -> pa.Table:
-    """Add each row's `retailer_id` and product `key`."""
+    """Add each row's `retailer_id`, its product `key`, and whether it `is_averaged`."""
     options = run.settings.read_options({})
     shops = (
         pc.utf8_slice_codeunits(rows["retailer"], 0, MAX_SHOP_LENGTH)
         .combine_chunks()
         .dictionary_encode()
     )
-    ids, identities = [], []
+    ids, identities, older, averaged = [], [], [], []
     for position, shop in enumerate(shops.dictionary.to_pylist()):
-        retailer_id, identity = tx.rows("feeds.ensure_retailer", folded=fold(shop), retailer=shop)[
-            0
-        ]
-        chosen = options.settings_for(shop).identity or identity
+        found = tx.rows("feeds.ensure_retailer", folded=fold(shop), retailer=shop)
+        retailer_id, identity, has_older_keys = found[0]
+        settings = options.settings_for(shop)
+        older.append(has_older_keys)
+        averaged.append(settings.several_prices == "average" or None)
+        chosen = settings.identity or identity
         if chosen is None:
             readable = pc.and_(rows["name"].is_valid(), rows["problem"].is_null())
             sample = rows.filter(pc.and_(readable, pc.equal(shops.indices, position)))
@@ -88,4 +113,7 @@ def _identified(run: Run, tx: Transaction, rows: pa.Table) -> pa.Table:
         identities.append(chosen)
     by_row = pa.array(identities, pa.string()).take(shops.indices).fill_null("name")
     rows = rows.append_column("retailer_id", pa.array(ids, pa.int32()).take(shops.indices))
-    return rows.append_column("key", product_keys(rows, by_row))
+    rows = rows.append_column("is_averaged", pa.array(averaged, pa.bool_()).take(shops.indices))
+    return rows.append_column(
+        "key", product_keys(rows, by_row, pa.array(older).take(shops.indices))
+    )

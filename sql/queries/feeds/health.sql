@@ -43,7 +43,8 @@ SELECT
     count(*) FILTER (WHERE seen_now AND seen_before),
     count(low + low_before),
     count(*) FILTER (WHERE high > 3 * high_before OR low_before > 3 * low),
-    count(*) FILTER (WHERE low < high)
+    count(*) FILTER (WHERE low < high AND NOT has_stores),
+    count(low)
 FROM (
     SELECT
         bool_or(is_now) AS seen_now,
@@ -51,19 +52,74 @@ FROM (
         min(price) FILTER (WHERE is_now) AS low,
         max(price) FILTER (WHERE is_now) AS high,
         min(price) FILTER (WHERE NOT is_now) AS low_before,
-        max(price) FILTER (WHERE NOT is_now) AS high_before
+        max(price) FILTER (WHERE NOT is_now) AS high_before,
+        bool_and(stores IS NOT NULL) FILTER (WHERE is_now AND price IS NOT NULL) AS has_stores
     FROM (
-        SELECT product_id, price, true AS is_now FROM observation
+        SELECT product_id, price, stores, true AS is_now FROM observation
         WHERE observed_on = :day AND feed_id = ANY(:feeds)
         UNION ALL
-        SELECT product_id, price, false FROM observation
+        SELECT product_id, price, stores, false FROM observation
         WHERE observed_on = :earlier_day AND feed_id = ANY(:earlier_feeds)
     ) both_days
     GROUP BY product_id
 ) products;
 
+-- name: published_days_with_news
+SELECT retailer_id, observed_on FROM feed WHERE ruling = 'pending'
+INTERSECT
+SELECT retailer_id, observed_on FROM feed JOIN feed_validity USING (feed_id) WHERE to_release IS NULL;
+
+-- name: published_prices_at_stake
+-- Of a shop's published prices on a day: how many these feeds would contradict, and how many
+-- would go with the feeds that they correct.
+WITH live AS (
+    SELECT feed_id FROM feed JOIN feed_validity USING (feed_id)
+    WHERE to_release IS NULL AND retailer_id = :shop AND observed_on = :day
+), published AS (
+    SELECT o.feed_id, o.product_id, o.price, o.currency, o.stores
+    FROM observation o JOIN live USING (feed_id)
+    WHERE observed_on = :day AND price IS NOT NULL AND NOT EXISTS (
+        SELECT FROM exclusion x
+        WHERE (x.feed_id, x.product_id) = (o.feed_id, o.product_id) AND to_release IS NULL
+            -- A feed's stores count also where another feed's row stands for them.
+            AND (is_conflict OR row_count >= coalesce(o.stores, 1))
+    )
+), proposed AS (
+    SELECT feed_id, product_id, price, currency, stores, variant FROM observation
+    WHERE observed_on = :day AND feed_id = ANY(:feeds) AND price IS NOT NULL
+)
+SELECT
+    (
+        SELECT count(DISTINCT product_id) FROM published was JOIN proposed new USING (product_id)
+        WHERE was.feed_id = ANY(:feeds) AND new.feed_id NOT IN (SELECT feed_id FROM live) AND (
+            was.currency <> new.currency OR CASE
+                WHEN was.stores IS NULL OR new.stores IS NULL THEN was.price <> new.price
+                ELSE EXISTS (
+                    SELECT FROM store_price a JOIN store_price b USING (product_id, store)
+                    WHERE (a.feed_id, b.feed_id) = (was.feed_id, new.feed_id)
+                        AND a.product_id = was.product_id AND a.price <> b.price
+                )
+            END
+        )
+    ),
+    (
+        SELECT count(*) FROM (
+            SELECT product_id FROM published WHERE feed_id <> ALL(:feeds)
+            EXCEPT
+            SELECT product_id FROM proposed GROUP BY product_id HAVING max(variant) = 1
+        ) gone
+    );
+
 -- name: set_ruling
-UPDATE feed SET ruling = :ruling, reason = :reason, judged_in = :run_id
+-- A correction keeps the precedence of what it corrects.
+UPDATE feed SET ruling = :ruling, reason = :reason, judged_in = :run_id, precedence = CASE
+    WHEN :contradicts THEN :run_id
+    ELSE (
+        SELECT coalesce(max(was.precedence), 0) FROM feed was JOIN feed_validity USING (feed_id)
+        WHERE to_release IS NULL AND (was.lineage, was.retailer_id, was.observed_on)
+            = (feed.lineage, feed.retailer_id, feed.observed_on)
+    )
+END
 WHERE feed_id = ANY(:feeds) AND ruling IN ('pending', 'held');
 
 -- name: warned_shops

@@ -15,9 +15,19 @@ SELECT EXISTS (
     )
 );
 
+-- name: has_day
+SELECT EXISTS (
+    SELECT FROM file JOIN feed USING (file_id) WHERE fingerprint = :fingerprint AND observed_on = :day
+) OR EXISTS (SELECT FROM file WHERE fingerprint = :fingerprint AND NOT is_validated);
+
 -- name: add_file
-INSERT INTO file (run_id, fingerprint, location, name, origin, in_inbox, modified, flags, replay_of)
-VALUES (:run_id, :fingerprint, :location, :name, :origin, :in_inbox, :modified, :flags, :replay_of)
+INSERT INTO file (
+    run_id, fingerprint, location, name, origin, in_inbox, modified, flags, replay_of, warnings
+)
+VALUES (
+    :run_id, :fingerprint, :location, :name, :origin, :in_inbox, :modified, :flags, :replay_of,
+    CAST(:warnings AS text[])
+)
 RETURNING file_id;
 
 -- name: files_to_replay
@@ -25,17 +35,21 @@ RETURNING file_id;
 WITH reading AS (
     SELECT *, coalesce(replay_of, file_id) AS original_id FROM file
 ), current AS (
-    SELECT original_id, sum(rows_rejected) AS rows_rejected
+    SELECT original_id, min(observed_on) AS first_day, bool_or(
+        rows_rejected > 0 OR status = 'held'
+        OR feed_id IN (SELECT feed_id FROM exclusion WHERE is_conflict AND to_release IS NULL)
+    ) AS has_rejections
     FROM feed_status JOIN reading USING (file_id)
     WHERE status NOT IN ('superseded', 'discarded')
     GROUP BY original_id
 )
 SELECT DISTINCT ON (original_id)
-    reading.*, EXISTS (SELECT FROM blob WHERE key = 'file/' || original_id || '/bytes') AS is_kept
+    reading.*, first_day,
+    EXISTS (SELECT FROM blob WHERE key = 'file/' || original_id || '/bytes') AS is_kept
 FROM reading
 JOIN current USING (original_id)
 WHERE CASE
-    WHEN cardinality(CAST(:names AS text[])) = 0 THEN rows_rejected > 0
+    WHEN cardinality(CAST(:names AS text[])) = 0 THEN has_rejections
     ELSE CAST(:names AS text[]) && ARRAY[name, location]
 END
 ORDER BY original_id, file_id DESC;

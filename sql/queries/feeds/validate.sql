@@ -4,7 +4,7 @@ SELECT min(file_id) FROM file WHERE NOT is_validated;
 -- name: ensure_retailer
 INSERT INTO retailer (folded, retailer)
 SELECT :folded, :retailer WHERE NOT EXISTS (SELECT FROM retailer WHERE folded = :folded);
-SELECT retailer_id, identity FROM retailer WHERE folded = :folded;
+SELECT retailer_id, identity, has_older_keys FROM retailer WHERE folded = :folded;
 
 -- name: set_identity
 UPDATE retailer SET identity = :identity WHERE retailer_id = :retailer_id;
@@ -14,7 +14,7 @@ CREATE TEMP TABLE staged (
     position bigint, line bigint, retailer_id integer, observed_on date,
     key text, name text, sku text, url text, brand text, size text, retailer_category text,
     price numeric, currency text, quantity numeric, unit text, unit_price numeric,
-    is_multibuy boolean,
+    is_multibuy boolean, store text, is_averaged boolean, gtin text, regular_price numeric,
     listing_hash uuid GENERATED ALWAYS AS (md5(
         retailer_id::text || chr(31) || key || chr(31) || name || chr(31) || coalesce(sku, '')
         || chr(31) || coalesce(brand, '') || chr(31) || coalesce(size, '')
@@ -41,7 +41,11 @@ SELECT
 FROM (
     SELECT retailer_id, observed_on, false AS is_rejected, false AS is_stray, hash_record_extended(
         ROW(listing_hash, price, currency, quantity, unit, unit_price, is_multibuy), 0
-    ) AS hash
+    ) # CASE
+        -- A row without these hashes as it did before they were read.
+        WHEN num_nonnulls(store, is_averaged, gtin, regular_price) = 0 THEN 0
+        ELSE hash_record_extended(ROW(listing_hash, price, store, is_averaged, gtin, regular_price), 1)
+    END AS hash
     FROM staged
     UNION ALL
     SELECT retailer_id, observed_on, true, reason = ANY(:stray_reasons),
@@ -159,13 +163,95 @@ JOIN product p ON p.hash = s.product_hash
 JOIN name n ON n.hash = s.name_hash
 ORDER BY s.position;
 
+-- name: add_barcodes
+UPDATE product p SET gtin = latest.gtin
+FROM (
+    SELECT DISTINCT ON (product_id) product_id, gtin
+    FROM staged s JOIN listing l ON l.hash = s.listing_hash
+    WHERE gtin IS NOT NULL
+    ORDER BY product_id, observed_on DESC, position
+) latest
+WHERE p.product_id = latest.product_id AND p.gtin IS DISTINCT FROM latest.gtin;
+
+-- name: add_store_prices
+-- Takes out of `staged` the rows that have a store or are averaged. Each product gets one
+-- observation, and a store that gives it two prices loses only its own.
+CREATE TEMP TABLE staged_offer ON COMMIT DROP AS
+WITH taken AS (
+    DELETE FROM staged WHERE store IS NOT NULL OR is_averaged RETURNING *
+)
+SELECT
+    f.feed_id, l.product_id, l.listing_id, s.observed_on, s.position, s.line, s.name, s.sku,
+    s.store, s.price, s.regular_price, s.currency, s.quantity, s.unit, s.is_multibuy,
+    s.price IS NOT NULL AND coalesce(
+        (is_averaged IS NULL AND min(price) OVER in_store < max(price) OVER in_store)
+        OR min(currency) FILTER (WHERE price IS NOT NULL) OVER in_feed
+            < max(currency) FILTER (WHERE price IS NOT NULL) OVER in_feed,
+        false
+    ) AS is_conflict,
+    (is_averaged IS NULL OR price IS NULL) AND row_number() OVER in_store > 1 AS is_repeat
+FROM taken s
+JOIN staged_feed f USING (retailer_id, observed_on)
+JOIN listing l ON l.hash = s.listing_hash
+WINDOW in_feed AS (PARTITION BY f.feed_id, l.product_id), in_store AS (
+    PARTITION BY f.feed_id, l.product_id, store ORDER BY price IS NULL, position
+    ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
+);
+
+INSERT INTO rejected_row (feed_id, line, reason, raw)
+SELECT feed_id, line, 'the product has two prices on this day', jsonb_strip_nulls(
+    jsonb_build_object('name', name, 'sku', sku, 'store', store, 'price', price, 'currency', currency)
+)
+FROM staged_offer WHERE is_conflict;
+
+INSERT INTO store_price (feed_id, product_id, line, store, price, regular_price)
+SELECT feed_id, product_id, line, store, price, regular_price
+FROM staged_offer
+WHERE price IS NOT NULL AND NOT (is_conflict OR is_repeat);
+
+INSERT INTO observation (
+    product_id, observed_on, feed_id, variant, listing_id, line, is_multibuy,
+    price, currency, quantity, unit, unit_price, regular_price, stores
+)
+SELECT DISTINCT ON (feed_id, product_id)
+    product_id, observed_on, feed_id, 1, listing_id, line, coalesce(mean.is_multibuy, false),
+    mean.price, mean.currency, trim_scale(round(quantity, 9)), unit,
+    trim_scale(round(mean.price / quantity, 6)), mean.regular_price, mean.stores
+FROM staged_offer o
+JOIN (
+    SELECT
+        feed_id, product_id, nullif(count(price), 0) AS stores, bool_or(is_multibuy) AS is_multibuy,
+        max(currency) FILTER (WHERE price IS NOT NULL) AS currency,
+        mean_price(avg(ln(price::float8))) AS price,
+        CASE WHEN count(regular_price) > 0
+            THEN mean_price(avg(ln(coalesce(regular_price, price)::float8)))
+        END AS regular_price
+    FROM staged_offer
+    WHERE NOT (is_conflict OR is_repeat)
+    GROUP BY feed_id, product_id
+) mean USING (feed_id, product_id)
+WHERE NOT (is_conflict OR is_repeat)
+ORDER BY feed_id, product_id, o.price IS NULL, position;
+
+UPDATE feed SET
+    rows_rejected = rows_rejected + conflicts, rows_duplicate = repeats, rows_without_price = unpriced
+FROM (
+    SELECT
+        feed_id, count(*) FILTER (WHERE is_conflict) AS conflicts,
+        count(*) FILTER (WHERE is_repeat AND NOT is_conflict) AS repeats,
+        count(*) FILTER (WHERE price IS NULL AND NOT is_repeat) AS unpriced
+    FROM staged_offer
+    GROUP BY feed_id
+) counted
+WHERE feed.feed_id = counted.feed_id;
+
 -- name: add_observations
 -- Of a product's rows on a day, one is kept per price. One with no price, or the same price
 -- and no currency, yields to the others.
 WITH distinct_offers AS (
     SELECT DISTINCT ON (l.product_id, s.observed_on, s.price, s.currency)
         l.product_id, s.observed_on, f.feed_id, l.listing_id, s.line, s.is_multibuy,
-        s.price, s.currency, s.quantity, s.unit, s.unit_price
+        s.price, s.currency, s.quantity, s.unit, s.unit_price, s.regular_price
     FROM staged s
     JOIN staged_feed f USING (retailer_id, observed_on)
     JOIN listing l ON l.hash = s.listing_hash
@@ -177,11 +263,12 @@ WITH distinct_offers AS (
 ), added AS (
     INSERT INTO observation (
         product_id, observed_on, feed_id, variant, listing_id, line, is_multibuy,
-        price, currency, quantity, unit, unit_price
+        price, currency, quantity, unit, unit_price, regular_price
     )
     SELECT
         product_id, observed_on, feed_id, variant, listing_id, line, coalesce(is_multibuy, false),
-        price, currency, trim_scale(round(quantity, 9)), unit, trim_scale(round(unit_price, 6))
+        price, currency, trim_scale(round(quantity, 9)), unit, trim_scale(round(unit_price, 6)),
+        regular_price
     FROM numbered
     WHERE variant = 1 OR (price IS NOT NULL AND (currency IS NOT NULL OR price > previous_price))
     RETURNING feed_id, price

@@ -45,17 +45,13 @@ SELECT unnest(CAST(:added AS integer[])), :release;
 
 -- name: revise_exclusions
 -- Of a product's rows on a day, the first with a price stands, unless another has another price.
-CREATE TEMP TABLE wanted_exclusion ON COMMIT DROP AS
+-- Feeds of lower precedence have no say, and the prices of different stores do not differ.
+CREATE TEMP TABLE crowded_row ON COMMIT DROP AS
 WITH seen AS NOT MATERIALIZED (
     SELECT * FROM observation
     WHERE feed_id = ANY(:feeds) AND observed_on BETWEEN :first_day AND :last_day
 ), crowded AS (
-    SELECT
-        product_id, observed_on,
-        coalesce(min(price) < max(price) OR min(currency) FILTER (WHERE price IS NOT NULL)
-            < max(currency) FILTER (WHERE price IS NOT NULL), false) AS prices_differ,
-        coalesce(min(feed_id) FILTER (WHERE price IS NOT NULL), min(feed_id)) AS first_feed
-    FROM seen
+    SELECT product_id, observed_on FROM seen
     -- Only a day in several parts, or a feed's second price, can give a product two rows.
     WHERE feed_id IN (
         SELECT unnest(array_agg(feed_id)) FROM feed WHERE feed_id = ANY(:feeds)
@@ -66,9 +62,78 @@ WITH seen AS NOT MATERIALIZED (
     HAVING count(*) > 1
 )
 SELECT
-    feed_id, product_id, bool_or(prices_differ AND price IS NOT NULL) AS is_conflict,
-    count(price) > 0 AS has_price, count(*) AS row_count
-FROM crowded JOIN seen USING (product_id, observed_on)
+    feed_id, product_id, observed_on, price, currency, stores, precedence,
+    price IS NOT NULL AND precedence = max(precedence) FILTER (WHERE price IS NOT NULL) OVER day AS has_say,
+    coalesce(bool_and(stores IS NOT NULL) FILTER (WHERE price IS NOT NULL) OVER day, false) AS is_pooled
+FROM crowded
+JOIN seen USING (product_id, observed_on)
+JOIN (SELECT feed_id, precedence FROM feed) f USING (feed_id)
+WINDOW day AS (PARTITION BY product_id, observed_on);
+ANALYZE crowded_row;
+
+CREATE TEMP TABLE crowded_store ON COMMIT DROP AS
+SELECT
+    feed_id, product_id, observed_on, s.price, s.regular_price,
+    store IS NULL OR feed_id = first_value(feed_id) OVER store AS stands,
+    store IS NOT NULL AND precedence = first_value(precedence) OVER store
+        AND feed_id <> first_value(feed_id) OVER store
+        AND s.price <> first_value(s.price) OVER store AS differs
+FROM crowded_row JOIN store_price s USING (feed_id, product_id)
+WHERE is_pooled
+WINDOW store AS (PARTITION BY product_id, observed_on, store ORDER BY precedence DESC, feed_id);
+
+CREATE TEMP TABLE crowded_product ON COMMIT DROP AS
+SELECT
+    product_id, observed_on, first_feed, is_pooled, mean.price, mean.regular_price,
+    coalesce(currencies_differ OR CASE WHEN is_pooled THEN mean.differs ELSE prices_differ END, false)
+        AS prices_differ
+FROM (
+    SELECT
+        product_id, observed_on, bool_or(is_pooled) AS is_pooled,
+        min(price) FILTER (WHERE has_say) < max(price) FILTER (WHERE has_say) AS prices_differ,
+        min(currency) FILTER (WHERE has_say) < max(currency) FILTER (WHERE has_say) AS currencies_differ,
+        coalesce(min(feed_id) FILTER (WHERE has_say), min(feed_id)) AS first_feed
+    FROM crowded_row
+    GROUP BY product_id, observed_on
+) products
+LEFT JOIN (
+    SELECT
+        product_id, observed_on, bool_or(differs) AS differs,
+        mean_price(avg(ln(price::float8)) FILTER (WHERE stands)) AS price,
+        CASE WHEN count(regular_price) FILTER (WHERE stands) > 0
+            THEN mean_price(avg(ln(coalesce(regular_price, price)::float8)) FILTER (WHERE stands))
+        END AS regular_price
+    FROM crowded_store
+    GROUP BY product_id, observed_on
+) mean USING (product_id, observed_on);
+
+CREATE TEMP TABLE wanted_pool ON COMMIT DROP AS
+SELECT first_feed AS feed_id, product_id, price, regular_price FROM crowded_product
+WHERE is_pooled AND NOT prices_differ;
+ANALYZE crowded_store, crowded_product, wanted_pool;
+UPDATE pooled_price p SET to_release = :release
+WHERE (feed_id = ANY(:feeds) OR feed_id = ANY(:withdrawn)) AND to_release IS NULL AND NOT EXISTS (
+    SELECT FROM wanted_pool w
+    WHERE (w.feed_id, w.product_id, w.price) = (p.feed_id, p.product_id, p.price)
+        AND w.regular_price IS NOT DISTINCT FROM p.regular_price
+);
+INSERT INTO pooled_price (feed_id, product_id, price, regular_price, from_release)
+SELECT *, :release FROM wanted_pool
+EXCEPT
+SELECT feed_id, product_id, price, regular_price, :release FROM pooled_price
+WHERE feed_id = ANY(:feeds) AND to_release IS NULL;
+
+-- The rows of stores that count in a pooled price are no repeats.
+CREATE TEMP TABLE wanted_exclusion ON COMMIT DROP AS
+SELECT
+    feed_id, product_id, bool_or(prices_differ AND r.price IS NOT NULL) AS is_conflict,
+    count(r.price) > 0 AS has_price,
+    sum(coalesce(stores, 1) - CASE WHEN prices_differ THEN 0 ELSE coalesce(standing, 0) END) AS row_count
+FROM crowded_product
+JOIN crowded_row r USING (product_id, observed_on)
+LEFT JOIN (
+    SELECT feed_id, product_id, count(*) AS standing FROM crowded_store WHERE stands GROUP BY 1, 2
+) pooled USING (feed_id, product_id)
 GROUP BY feed_id, product_id
 HAVING bool_or(prices_differ OR feed_id <> first_feed) OR count(*) > 1;
 ANALYZE wanted_exclusion;
@@ -76,13 +141,15 @@ ANALYZE wanted_exclusion;
 UPDATE exclusion x SET to_release = :release
 WHERE (feed_id = ANY(:feeds) OR feed_id = ANY(:withdrawn)) AND to_release IS NULL AND NOT EXISTS (
     SELECT FROM wanted_exclusion w
-    WHERE (w.feed_id, w.product_id, w.is_conflict) = (x.feed_id, x.product_id, x.is_conflict)
+    WHERE (w.feed_id, w.product_id, w.is_conflict, w.row_count)
+        = (x.feed_id, x.product_id, x.is_conflict, x.row_count)
 );
 INSERT INTO exclusion (feed_id, product_id, is_conflict, has_price, row_count, from_release)
 SELECT *, :release FROM wanted_exclusion
 EXCEPT
 SELECT feed_id, product_id, is_conflict, has_price, row_count, :release FROM exclusion
 WHERE feed_id = ANY(:feeds) AND to_release IS NULL;
+DROP TABLE crowded_row, crowded_store, crowded_product, wanted_pool;
 
 -- name: extend_product_state
 INSERT INTO product_state AS s (product_id, first_seen, last_seen, listing_id)

@@ -1,0 +1,1 @@
+"""Which column holds which field, by its header and its cells."""
