@@ -163,6 +163,7 @@ class Lexicon:
             return np.array(
                 [2 * sum(len(p) for p in pairs if p in words) for words in self._words.values()]
             )
+        piece = piece.rstrip(".")
         otherwise = BORROWED * (piece in self._words[ENGLISH])
         return len(piece) * np.array(
             [piece in words or otherwise for words in self._words.values()]

@@ -70,7 +70,7 @@ def read(pieces: Sequence[str], vocabulary: Vocabulary, odds: Mapping[int, float
     sureness *= odds.get(noun.lineage[DEPARTMENT], 1) ** 0.5
     if "liquid" in modifiers and _is_produce(noun):
         sureness *= 0.6  # Most likely a drink, but it may be an ice cream or a soap.
-    if noun.is_ingredient:
+    if noun.is_ingredient and len(head.places) == 1:
         # The product's own word may be one that the lexicon lacks.
         strange = sum(
             not word.lemmas and len(word.text) > 3 and word.text.isalpha() for word in words

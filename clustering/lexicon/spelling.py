@@ -21,7 +21,7 @@ _HAN = regex.compile(r"\p{Han}")
 # "RTX4060" and "500g" are a word and a number, but "LTB4B019" holds no word.
 _MODEL_NUMBER = r"[a-z]+\d+[a-z][a-z\d]*"
 _PIECE = regex.compile(
-    rf"(?V1)({_MODEL_NUMBER}|[{UNSPACED}]+|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+|\d+(?:[.,]\d+)?(?: ?%)?|&)"
+    rf"(?V1)({_MODEL_NUMBER}|[{UNSPACED}]+|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+\.?|\d+(?:[.,]\d+)?(?: ?%)?|&)"
     r"|[,;:|()\[\]{}+、【】《》〈〉]|(?<!\bw)/| [-–—] "
 )
 is_unspaced = regex.compile(rf"[{UNSPACED}]").match
@@ -46,7 +46,10 @@ def fold(text: str) -> str:
 
 
 def pieces(folded: str) -> list[str]:
-    """Words, numbers, runs of an unspaced script, and BREAK between clauses."""
+    """Words, numbers, runs of an unspaced script, and BREAK between clauses.
+
+    A word keeps its dot, which may mark an abbreviation.
+    """
     if folded.isalpha() and folded.isascii():
         return [folded]
     return [

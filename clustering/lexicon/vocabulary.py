@@ -108,7 +108,7 @@ class Vocabulary:
                     continue  # A section has only a title.
                 for text in filter(None, line.split("\t")):
                     strength = STRENGTHS.get(text[0], 1) * (1 if text[0] == BRAND else weight)
-                    every = [piece for piece in pieces(text) if piece != BREAK]
+                    every = [piece.rstrip(".") for piece in pieces(text) if piece != BREAK]
                     words = tuple(word for word in every if word not in self._little)
                     if words and (len(words) > 1 or len(every) == 1 or isinstance(meaning, str)):
                         yield Term(words, len(every), meaning, strength)
@@ -121,6 +121,7 @@ class Vocabulary:
         """One word, or the parts of a compound or of a run without spaces."""
         if is_unspaced(piece):
             return self._segments(piece)
+        has_dot, piece = piece.endswith("."), piece.rstrip(".")
         word = self._word(piece)
         if word.lemmas or word.role or len(piece) > _LONGEST_WORD or not piece.isalpha():
             return (word,)
@@ -131,6 +132,7 @@ class Vocabulary:
             if near := {word for word in near if word[:2] == piece[:2]}:
                 return (Word(piece, dict.fromkeys(sorted(near), MISSPELT)),)
         longer = [w for w in self._by_start.get(piece[:_SHORTEST_CUT], ()) if w.startswith(piece)]
+        longer = [word for word in longer if has_dot or len(piece) >= 0.6 * len(word)]
         commonest = sorted(longer, key=lambda w: (-self._uses[w], len(w)))[:3]
         return (Word(piece, dict.fromkeys(commonest, CUT_SHORT)),)
 
@@ -167,8 +169,9 @@ class Vocabulary:
             if not is_known or 0 < start < _SHORTEST_STEM - 1:
                 continue
             before = self._parts(text[:start])
-            # Three letters end many words by chance.
-            if before or not start or len(text) - start > _SHORTEST_STEM:
+            # A few letters end many words by chance, and more so if they may be inflected.
+            spare = len(head.text) - _SHORTEST_STEM - (head.text not in self._own)
+            if not start or spare > 0 or (spare == 0 and before and before[-1].lemmas):
                 return (*before, head)
         # An unknown head, as in "Salamispezialität".
         for end in range(len(text) - _SHORTEST_STEM, _SHORTEST_CUT, -1):
