@@ -100,7 +100,7 @@ def sampling() -> None:
         whole = data.corpus
         corpus_of = partial(part_of, whole)
         for share in (0.5, 0.1):
-            is_fitted = sample(whole.texts, round(share * len(whole.texts)))
+            is_fitted = sample(whole.texts, round(share * len(whole.texts)), whole.kinds)
             done = run_steps(part := corpus_of(np.flatnonzero(is_fitted)))
             done = spread(Catalogue.of(part, done), done, is_fitted, corpus_of)
             table[name, share] = data.nmi(done.labels)

@@ -7,9 +7,10 @@ from scipy import sparse
 
 from clustering.auto.communities import contract, renumber
 from clustering.auto.corpus import Corpus
+from clustering.auto.parents import find_parents
 from clustering.auto.partition import LOYALTY, favour, partition, repartition, usual_resolution
 from clustering.auto.shelving import of_clusters, settle_kinds, shelve, trust
-from clustering.lexicon.kinds import DEPARTMENT, SHELF, UNKNOWN, ancestors
+from clustering.lexicon.kinds import DEPARTMENT, SHELF, ancestors
 from clustering.results import A2snmfFit, Affinities, Clustering, Features, MacFit
 
 DOUBTFUL = 0.4
@@ -39,7 +40,7 @@ def combine(
     fits = ancestors(corpus.readings.kinds, SHELF) == of_clusters(labels, kinds, SHELF)[labels]
     confidence += (1 - confidence) * _FROM_READING * trust(corpus.readings) * fits
     own = mac.mac_labels, a2snmf.a2snmf_labels
-    parents = _parents(graph, labels, kinds, corpus.seed)
+    parents = find_parents(graph, labels, kinds, corpus.seed)
     return Clustering(labels, *own, confidence, confidence < DOUBTFUL, parents, weight)
 
 
@@ -114,17 +115,3 @@ def _overlap(labels: np.ndarray, others: np.ndarray) -> np.ndarray:
     """The share of each text's category that another clustering also puts with it."""
     pairs = renumber(labels * (others.max() + 1) + others)
     return np.bincount(pairs)[pairs] / np.bincount(labels)[labels]
-
-
-def _parents(
-    graph: sparse.csr_array, labels: np.ndarray, kinds: np.ndarray, seed: int
-) -> np.ndarray:
-    """A category's department in the lexicon. Unknown ones are grouped by their links."""
-    departments = of_clusters(labels, kinds, DEPARTMENT)
-    between = contract(graph, labels)
-    between = between - sparse.diags_array(between.diagonal())
-    groups = partition(between, round(1.2 * between.shape[0] ** 0.5), seed)
-    # A group that is mostly of one department takes its unknown categories there.
-    usual = of_clusters(groups[labels], kinds, DEPARTMENT)[groups]
-    departments = np.where(departments == UNKNOWN, usual, departments)
-    return renumber(np.where(departments == UNKNOWN, -1 - groups, departments))

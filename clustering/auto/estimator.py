@@ -95,7 +95,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
                 sureness=sureness[places],
             )
 
-        is_fitted = sample(texts, self.sample_size)
+        is_fitted = sample(texts, self.sample_size, kinds)
         corpus = corpus_of(np.flatnonzero(is_fitted))
         found = run_steps(corpus, lambda share: report(0.4 * share))
         self._catalogue, self._encoder_state = Catalogue.of(corpus, found), encoder.state

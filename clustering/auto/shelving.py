@@ -25,6 +25,8 @@ _FAINT = 0.02
 _KINSHIP = 0.3
 # In a large catalogue, a category of a few texts is mostly misreadings.
 _TEXTS_PER_SMALLEST = 3_000
+# So many unknown texts make a category, in a catalogue large enough to have strays.
+_SMALLEST_UNKNOWN = 5
 
 
 def trust(readings: Readings) -> np.ndarray:
@@ -78,7 +80,8 @@ def shelve(
         before = _commonest(node, previous)
         start = np.where(before < 0, alone[: len(shelf)], before * (shelf.max() + 2) + shelf + 1)
     labels = communities(between, volume, resolution, np.random.default_rng(seed), start)[node]
-    smallest = np.where(kinds == UNKNOWN, 2, 1).clip(len(kinds) / _TEXTS_PER_SMALLEST)
+    fewest_unknown = np.clip(len(kinds) / 100, 2, _SMALLEST_UNKNOWN)
+    smallest = np.where(kinds == UNKNOWN, fewest_unknown, 1).clip(len(kinds) / _TEXTS_PER_SMALLEST)
     return _absorb(graph, labels, np.bincount(labels)[labels] < smallest)
 
 

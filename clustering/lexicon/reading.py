@@ -70,6 +70,8 @@ def read(pieces: Sequence[str], vocabulary: Vocabulary, odds: Mapping[int, float
     sureness *= odds.get(noun.lineage[DEPARTMENT], 1) ** 0.5
     if "liquid" in modifiers and _is_produce(noun):
         sureness *= 0.6  # Most likely a drink, but it may be an ice cream or a soap.
+    # Far down a list of features, a term is seldom the head.
+    sureness *= LATER_CLAUSE ** min(max(clause[head.places[0]] - 1, 0), 3)
     if noun.is_ingredient and len(head.places) == 1:
         # The product's own word may be one that the lexicon lacks.
         strange = sum(

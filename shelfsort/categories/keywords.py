@@ -44,7 +44,7 @@ class Words:
         left, found = self._words[group], list[str]()
         for word in self.keywords(group):
             rest = [name for name in left if word not in name]
-            if not found or len(left) - len(rest) >= 0.2 * len(self._words[group]):
+            if not found or len(left) - len(rest) >= 0.3 * len(self._words[group]):
                 left, found = rest, [*found, word]
         return found[:3]
 

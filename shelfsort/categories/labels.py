@@ -16,7 +16,7 @@ from shelfsort.categories.keywords import Words
 SAMPLE_PER_GROUP = 150
 UNNAMED = "Unnamed products"
 # A title must cover this share of a group. A narrow one would mislead sooner.
-BROAD_COVER, NARROW_COVER = 0.6, 0.85
+BROAD_COVER, NARROW_COVER = 0.7, 0.85
 # With fewer names of a known kind than this, a group is labelled by its words.
 KNOWN = 0.25
 _MOST_LISTED = 3
@@ -92,7 +92,7 @@ class Describer:
             shelves = _enough(shares, SHELF)
             broad = [kind for level in (DEPARTMENT, SECTION) for kind in _ranked(shares, level)]
             options = [self._titles([kind]) for kind in broad if shares[kind] >= BROAD_COVER][:1]
-            is_whole = sum(shares[shelf] for shelf in shelves) >= BROAD_COVER
+            is_whole = sum(shares[shelf] for shelf in shelves) >= NARROW_COVER
             options.insert(0 if is_whole else 1, self._titles(shelves, is_whole))
         options = [*filter(None, options)] or [self._listed(cover) or UNNAMED]
         yield from options

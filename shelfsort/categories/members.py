@@ -55,11 +55,13 @@ class Names:
         return self.where(np.isin(self.distinct[2], places))
 
     def sample(self, size: int) -> "Names":
-        """The names of at most `size` texts, among them a few of every category."""
+        """The names of at most `size` texts, among them a few of every category or kind."""
         texts, first, rows = self.distinct
-        groups = None
-        if "category_id" in self.table:
-            groups = self.table["category_id"].fillna(-1).to_numpy(np.int64)[first]
+        if len(texts) <= size:
+            return self
+        groups = self.table["category_id"].fillna(-1).to_numpy(np.int64)[first]
+        if (groups < 0).all():
+            groups = self.readings().kinds
         return self.where(sampling.sample(texts, size, groups)[rows])
 
     def readings(self) -> Readings:

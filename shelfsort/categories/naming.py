@@ -1,5 +1,6 @@
 """Label categories and their parents."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -29,16 +30,16 @@ def describe_categories(
     # Parents are numbered past the other categories, which stay as background.
     above = {id_: int(ids.max()) + 1 + parent for id_, parent in parents.items()}
     broad = describe(np.array([above.get(i, i) for i in ids.tolist()]), set(above.values()))
+    # The parts of a divided department go by their own labels, and it takes the place above them.
+    parts = Counter(each.department for each in broad.values())
+    tree = {
+        number: (up.label, up.department)
+        if parts[up.department] > 1
+        else (up.department, up.section)
+        for number, up in broad.items()
+    }
     rows = [
-        (
-            i,
-            labels.get(i, own[i].label),
-            own[i].keywords,
-            own[i].examples,
-            up.department,
-            up.section,
-        )
+        (i, labels.get(i, own[i].label), own[i].keywords, own[i].examples, *tree[above[i]])
         for i in sorted(parents)
-        for up in [broad[above[i]]]
     ]
     return pd.DataFrame(rows, columns=COLUMNS)

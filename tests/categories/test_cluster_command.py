@@ -27,7 +27,20 @@ def test_rows_come_back_in_order_with_categories_and_copies_change_nothing(tmp_p
         (str(n), x) for n, x in enumerate(names)
     ]
     assert [row["category_label"] for row in rows] == ["Bread"] * 4 + [""] * 2 + ["Milk"] * 6
-    assert list(rows[0])[2:] == ["category_id", "category_label", "confidence", "is_outlier"]
+    assert list(rows[0])[2:] == [
+        "category_id",
+        "category_label",
+        "confidence",
+        "is_outlier",
+        "kind",
+        "parent_label",
+        "section_label",
+    ]
+    assert [rows[4]["kind"], rows[6]["kind"], rows[6]["parent_label"]] == [
+        "",
+        "whole milk",
+        "Dairy and eggs",
+    ]
     assert cluster(tmp_path, names + [MILKS[0]] * 500, *flags)[: len(rows)] == rows
 
 
@@ -42,7 +55,7 @@ def test_names_do_not_become_formulas(tmp_path):
 def test_a_varied_category_gets_a_broad_title(tmp_path):
     fruit = "apples pears bananas mangoes peaches oranges melons apricots"
     rows = cluster(tmp_path, fruit.split(), "--clusters", "1")
-    assert {row["category_label"] for row in rows} == {"Fruit"}
+    assert {row["category_label"] for row in rows} == {"Fruit and vegetables"}
 
 
 def test_a_broken_row_is_reported_and_a_long_cell_costs_a_sheet_no_other(tmp_path):

@@ -138,10 +138,10 @@ def test_english_labels(products, label):
         (
             [["Acme Süßer Senf 200 ml", "Borvo Senf mit Honig", "Calda Senf", "Acme Ketchup",
               "Borvo Ketchup für Kinder"]],
-            ["Senf und Ketchup"],
+            ["Senf und Würzsaucen"],
         ),
         ([["ताज़ा दूध", "गाय का दूध"], ["चीनी"]], ["दूध", "चीनी"]),
-        ([["白米"], ["綠茶"]], ["白米", "绿茶"]),
+        ([["白米"], ["綠茶"]], ["大米", "绿茶"]),
         ([["milk 1l", "milk 2l", "milk 4l"]], ["Milk"]),
         ([["5012345678900", "42"], ["  "]], ["Unnamed products", "Unnamed products 2"]),
     ],
