@@ -22,7 +22,11 @@ from clustering.lexicon.vocabulary import BORROWED, Vocabulary
 SAMPLE = 2_000
 # Above this sureness, a reading is right far more often than not.
 SURE = 0.6
-FEW_KNOWN = 0.4
+# A catalogue is foreign if fewer of its names are sure, and fewer still are sure by a long word.
+# In a language that the lexicon lacks, up to half look sure by chance.
+FEW_SURE, FEW_BY_LONG_WORD = 0.65, 0.5
+_LONG_WORD = 6
+_FEWEST_TO_JUDGE = 30
 SMALLEST_SHARE = 0.015
 # The log odds for a language, from each letter of a name that is in one of its words.
 _EVIDENCE = 0.5
@@ -39,14 +43,14 @@ class Context:
     """Each with its share of the names, the commonest first."""
     departments: Mapping[str, float] = field(default_factory=dict)
     """The odds of each rare department: among computer parts, a "cache" is no "cachepot"."""
-    known_share: float = 1
-    """The share of the names whose kind is fairly sure."""
+    is_foreign: bool = False
+    """The lexicon lacks its language or its products, so short words match mostly by chance."""
     uses_guesses: bool = False
-    """The lexicon knows too few, and a multilingual encoder is there to guess the others."""
+    """It is foreign, and a multilingual encoder is there to guess the unsure names' kinds."""
 
     @property
     def warning(self) -> str | None:
-        if self.known_share >= FEW_KNOWN:
+        if not self.is_foreign:
             return None
         remedy = (
             "A multilingual encoder guesses the others, less well"
@@ -54,8 +58,8 @@ class Context:
             else "The others are clustered by their words alone, and their first codes are poor"
         )
         return (
-            f"The lexicon knows the kind of only {self.known_share:.0%} of the names, so it may "
-            f"lack their language or their products. {remedy}; docs/lexicon.md says how to add terms."
+            "The lexicon knows the kind of fewer than half of the names, so it may lack their "
+            f"language or their products. {remedy}; docs/lexicon.md says how to add terms."
         )
 
 
@@ -79,8 +83,9 @@ class Lexicon:
             SAMPLE, set(names), lambda x: zlib.crc32(x.encode(errors="replace"))
         )
         languages = self._languages(sample)
-        sure = [each.kind for each in self.read(sample, Context(languages)) if each.sureness > SURE]
-        counts = np.bincount(ancestors(np.array(sure, int), DEPARTMENT), minlength=len(kinds()))
+        sure = [each for each in self.read(sample, Context(languages)) if each.sureness > SURE]
+        departments = ancestors(np.array([each.kind for each in sure], int), DEPARTMENT)
+        counts = np.bincount(departments, minlength=len(kinds()))
         # With few names, no department is known to be rare.
         shares = (counts + 200 * _USUAL_SHARE) / (len(sure) + 200)
         odds = {
@@ -88,8 +93,12 @@ class Lexicon:
             for kind, share in zip(kinds(), shares, strict=True)
             if len(kind.lineage) == DEPARTMENT + 1 and share < _USUAL_SHARE
         }
-        known = len(sure) / len(sample) if sample else 1
-        return Context(languages, odds, known, known < FEW_KNOWN and guessing.can_guess())
+        is_foreign = (
+            len(sample) >= _FEWEST_TO_JUDGE
+            and len(sure) < FEW_SURE * len(sample)
+            and sum(map(_has_long_head, sure)) < FEW_BY_LONG_WORD * len(sample)
+        )
+        return Context(languages, odds, is_foreign, is_foreign and guessing.can_guess())
 
     def _languages(self, names: Sequence[str]) -> dict[str, float]:
         """The shares of a mixture, fitted by expectation and maximisation."""
@@ -126,6 +135,8 @@ class Lexicon:
             return read(pieces, vocabularies[best], odds)
 
         found = list(map(read_one, names))
+        if context.is_foreign:
+            found = [r if _has_long_head(r) else r._replace(sureness=r.sureness / 2) for r in found]
         if context.uses_guesses:
             unsure = [at for at, each in enumerate(found) if each.sureness < guessing.MOST_SURE]
             for at, guess in zip(unsure, guessing.guess([names[at] for at in unsure]), strict=True):
@@ -168,6 +179,11 @@ class Lexicon:
         return len(piece) * np.array(
             [piece in words or otherwise for words in self._words.values()]
         )
+
+
+def _has_long_head(reading: Reading) -> bool:
+    head = reading.words.partition(",")[0]
+    return len(head) * (3 if is_unspaced(head) else 1) >= _LONG_WORD
 
 
 @lru_cache(maxsize=2)

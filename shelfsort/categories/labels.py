@@ -68,7 +68,7 @@ class Describer:
         """The share of the readings, weighted by their sureness, at or below each kind."""
         readings = [r for r in self._lexicon.read(names, self._context) if r.kind != UNKNOWN]
         total = sum(reading.sureness**2 for reading in readings)
-        if total <= KNOWN * len(names):
+        if total <= KNOWN * len(names) * (1 + self._context.is_foreign):
             return {}
         shares: dict[int, float] = defaultdict(float)
         for reading in readings:
@@ -92,7 +92,7 @@ class Describer:
             shelves = _enough(shares, SHELF)
             broad = [kind for level in (DEPARTMENT, SECTION) for kind in _ranked(shares, level)]
             options = [self._titles([kind]) for kind in broad if shares[kind] >= BROAD_COVER][:1]
-            is_whole = sum(shares[shelf] for shelf in shelves) >= NARROW_COVER
+            is_whole = sum(shares[shelf] for shelf in shelves) >= BROAD_COVER
             options.insert(0 if is_whole else 1, self._titles(shelves, is_whole))
         options = [*filter(None, options)] or [self._listed(cover) or UNNAMED]
         yield from options

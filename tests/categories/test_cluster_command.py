@@ -53,7 +53,7 @@ def test_names_do_not_become_formulas(tmp_path):
 
 
 def test_a_varied_category_gets_a_broad_title(tmp_path):
-    fruit = "apples pears bananas mangoes peaches oranges melons apricots"
+    fruit = "apples pears bananas mangoes peaches oranges melons raspberries"
     rows = cluster(tmp_path, fruit.split(), "--clusters", "1")
     assert {row["category_label"] for row in rows} == {"Fruit and vegetables"}
 

@@ -133,7 +133,7 @@ def test_english_labels(products, label):
         ),
         (
             [["Молоко топлёное 4% 1 л", "Молоко отборное 930 мл"], ["Рис круглый 5 шт х 200г"]],
-            ["Молоко", "Рис"],
+            ["Молоко", "Рис круглозерный"],
         ),
         (
             [["Acme Süßer Senf 200 ml", "Borvo Senf mit Honig", "Calda Senf", "Acme Ketchup",

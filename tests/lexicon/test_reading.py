@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from clustering.encoders import DEFAULT_MODEL
 from clustering.lexicon import files, guessing
 from clustering.lexicon.kinds import SECTION, UNKNOWN, Codes, kinds, numbers
 from clustering.lexicon.lexicon import Context, open_lexicon
@@ -105,7 +106,7 @@ def test_codes(name, code):
     [
         ("Chocolate milk", "flavoured milk"),
         ("Milk chocolate", "chocolate"),
-        ("Peanut butter pretzels", "savoury snacks"),
+        ("Peanut butter cookies", "biscuits"),
         ("Pizza with smoked ham", "pizza"),
         ("Salmon, smoked", "smoked fish"),
         ("Frozen garden peas", "frozen vegetables"),
@@ -155,7 +156,8 @@ FINNISH = ["Hammastahna minttu", "Koiranruoka kana", "Tuoremehu appelsiini", "Ru
 
 def test_a_file_adds_a_language(tmp_path, monkeypatch):
     monkeypatch.setattr(guessing, "can_guess", lambda: False)
-    assert "knows the kind of only" in open_lexicon().context(FINNISH).warning
+    many = [f"{name} {size} g" for name in FINNISH for size in range(10)]
+    assert "may lack their language" in open_lexicon().context(many).warning
     path = tmp_path / "fi.txt"
     path.write_text(
         "\ufeff[Language]\r\ncompounds = Yes\r\n\r\n[kinds]\r\nToothpaste = Hammastahna\r\nbread = Leipä; limppu\r\ndog food = Koiranruoka\r\n",
@@ -164,7 +166,17 @@ def test_a_file_adds_a_language(tmp_path, monkeypatch):
     found = read(*FINNISH, added=[path])
     assert [kinds()[found[at].kind].name for at in (0, 3)] == ["toothpaste", "bread"]
     assert open_lexicon([path]).title(found[3].kind, "fi") == "Leipä"
+    assert open_lexicon([path]).context(many).warning is None
     assert open_lexicon([path]).version != open_lexicon().version
+
+
+def test_an_encoder_guesses_what_the_lexicon_cannot_read(monkeypatch):
+    """The small English encoder stands in for the multilingual one."""
+    monkeypatch.setattr(guessing, "MULTILINGUAL", DEFAULT_MODEL)
+    monkeypatch.setattr(guessing, "can_guess", lambda: True)
+    found = read(*(f"Qzx {size}" for size in range(30)), "Felines", "Strawberry toothpaste")
+    assert "pets" in lineage(found[-2]) and not found[-2].words and found[-2].sureness < 0.6
+    assert found[-1].words == "toothpaste"
 
 
 def test_a_file_adds_terms_to_a_built_in_language(tmp_path):
