@@ -84,11 +84,16 @@ def read(pieces: Sequence[str], vocabulary: Vocabulary, odds: Mapping[int, float
 
 
 def _clauses(words: Sequence[Word]) -> tuple[list[int], list[bool]]:
-    """Each word's clause, and whether it follows a "with" there."""
+    """Each word's clause, and whether it follows a "with" there.
+
+    A number with a unit ends a clause too: in "laptop 512 GB SSD", the drive is only a feature.
+    """
     clause, is_aside, number, aside = [], [], 0, False
-    for word in words:
+    for place, word in enumerate(words):
         if word.text == BREAK:
             number, aside = number + 1, False
+        elif place > 2 and words[place - 2].text[0].isdigit() and len(words[place - 1].text) < 4:
+            number += word.text.isalpha() and words[place - 1].text.isalpha()
         clause.append(number)
         is_aside.append(aside)
         aside = aside or word.role == "with"

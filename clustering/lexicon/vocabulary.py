@@ -64,7 +64,9 @@ class Vocabulary:
         self._own = {word for term in terms for word in term.words}
         if english:
             said = {term.words for term in terms}
-            terms += [term for term in self._terms(english, LOAN) if term.words not in said]
+            loans = (term for term in self._terms(english, LOAN) if term.words not in said)
+            # Elsewhere, "cat" is a grade of fruit and "pet" a kind of bottle.
+            terms += [t for t in loans if isinstance(t.meaning, int) or len("".join(t.words)) > 3]
         self.ingredients = {term.words for term in terms if _is_ingredient(term)}
         self._uses = Counter(word for term in terms for word in term.words)
         # A term can be there only if its rarest word is.
