@@ -16,7 +16,7 @@ from shelfsort.categories.keywords import Words
 SAMPLE_PER_GROUP = 150
 UNNAMED = "Unnamed products"
 # A title must cover this share of a group. A narrow one would mislead sooner.
-BROAD_COVER, NARROW_COVER = 0.6, 0.85
+BROAD_COVER, NARROW_COVER = 0.7, 0.85
 # With fewer names of a known kind than this, a group is labelled by its words.
 KNOWN = 0.25
 _MOST_LISTED = 3
@@ -68,7 +68,7 @@ class Describer:
         """The share of the readings, weighted by their sureness, at or below each kind."""
         readings = [r for r in self._lexicon.read(names, self._context) if r.kind != UNKNOWN]
         total = sum(reading.sureness**2 for reading in readings)
-        if total <= KNOWN * len(names):
+        if total <= KNOWN * len(names) * (1 + self._context.is_foreign):
             return {}
         shares: dict[int, float] = defaultdict(float)
         for reading in readings:
