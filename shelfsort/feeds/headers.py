@@ -160,12 +160,15 @@ def recognise(header: str) -> tuple[str, float] | None:
                 return found[0], found[1] - 0.5
     if found := _RANKS.get(core):
         return found
+    if "." in header and parts[-1] == "currency":
+        return "currency", len(_RANKS)
     if (role := _role(header, core)) is None:
         return None
     return "regular_price" if role == Role.OLD else "price", role
 
 
 def _role(header: str, core: str) -> Role | None:
+    header = header.replace("hasVariant", "variant")
     text = " ".join(words(header))
     if not _PRICE_WORD.search(text):
         return Role.MAYBE if core in _MAYBE_PRICE else None

@@ -40,7 +40,10 @@ Product = tuple[str | None, str | None, str | None]  # name, size cell and curre
 class Pricing:
     def __init__(self, source: Source) -> None:
         self._source = source
-        header = source.header("price")
+        # In "p" or "d.p", the letter is short for the price, and not for pence.
+        header = re.sub(r"(?:^|\.)\w$", "", source.header("price"))
+        if "price" in source.chosen.fallbacks:
+            header = f"{source.table.header[source.chosen.fallbacks['price']]} {header}"
         signs = re.findall(r"(?:\b[A-Z]{1,2})?[^\w\s]|[^\W\d_]+", plain_text(header))
         self._header_currency = next(filter(None, map(_currency_in_header, signs)), None)
         self._header_hundredths = _says_cents(header)
@@ -150,7 +153,13 @@ class Pricing:
             for at, is_measured in zip(doubted, answers, strict=True):
                 if not is_measured:
                     sizes[at] = pack_size(*products[at], is_measured=False)
+                    self._note_unmeasured(doubted[at][0])
         return sizes
+
+    def _note_unmeasured(self, name: str) -> None:
+        start = "A capacity, strength or model number is not read as a size"
+        if not any(note.startswith(start) for note in self._source.notes):
+            self._source.note(f"{start}, as in {name[:80]!r}.")
 
     def _witnessed(
         self,

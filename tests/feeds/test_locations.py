@@ -5,4 +5,4 @@ def test_hidden_files_are_left_out_of_the_current_folder_too(write, tmp_path, mo
     for name in ("a.csv", ".b.csv", ".venv/c.json"):
         write("name", name)
     monkeypatch.chdir(tmp_path)
-    assert [str(path) for path in expand(".")] == ["a.csv"]
+    assert [str(path) for path in expand(".", [])] == ["a.csv"]

@@ -47,6 +47,7 @@ COUNT = re.compile(
     r"|(?<![\w.,/-])(\d{1,2}) (?:(?:[a-z]+ ){0,5}eggs$|(?:uova|huevos|[oœ]e?ufs|eier|jaj|ovos)\b)"
     r"|(?<![\w./-])(?<!\d,)([4-9]|[1-9]\d\d?)/1(?![\w/-]|[.,]\d)"  # "10/1", in the Balkans
 )
+REMARK = re.compile(r"\(\d+ ?(?!ct|count)[^\W\d]+\.?\)")
 BONUS = re.compile(r"(?<![\w.,+])([1-9]) ?\+ ?([12])(?![\w+%]|[.,]\d)")  # "2+1"
 BUNDLE = re.compile(
     r"[ ,-]*(?:\(?(?:bundle|case|crate|tray)|\((?:pack|set)) of (\d{1,3})\b(?![.,]\d)\)?"

@@ -58,11 +58,10 @@ def parse_size(text: str, currency: str | None = None, is_measured: bool = True)
         return None
     mentions, rest = _find_measures(text, measures(currency))
     counts = _find_counts(rest)
-    if not is_measured:
+    if not is_measured and " x " in text:  # Without the spaces, it is likelier a model's code.
         counts += [(x.times, "") for x in mentions if x.times > 1]
     if not (mentions and is_measured):
         return _size_without_measure(text, {count for count, _ in counts}, currency)
-    counts += _find_bonus(rest)
     contents = [mention for mention in mentions if not mention.is_drained] or mentions
     best = max(contents, key=lambda mention: (mention.times, mention.is_metric))
     if (
@@ -72,13 +71,15 @@ def parse_size(text: str, currency: str | None = None, is_measured: bool = True)
         return None
     if best.times > 1 and contents[-1].total == best.each:
         return None  # "8x750g 750g" may be a carton or one of its packs.
+    if best.times == 1:
+        counts += _find_bonus(rest)
     pieces = {count for count, _ in counts if count > 1}
     if best.times == 1 and pieces:
         # "6 pack 330ml" may be one can or all six; "x10 567g" and "6 bars 129g" are totals.
         if best.unit == "l" or any(word in PACKS and count > 1 for count, word in counts):
             return None
-        # So may "800 g 3 pcs", where the count comes last.
-        last = _find_counts(rest.partition(" ; ")[2])
+        # So may "800 g 3 pcs", where the count comes last; "800 g (3 pcs)" is a total.
+        last = _find_counts(patterns.REMARK.sub("", rest.partition(" ; ")[2]))
         if any(word in PIECES and count > 1 for count, word in last):
             return None
     elif pieces - {best.times}:

@@ -63,7 +63,7 @@ _PORTIONS = (
     "sheets pills plasters nappies diapers pads liners tampons lozenges pastilles softgels "
     "sobres bolsitas cápsulas capsulas rollos pastillas monodosis bustine filtri "
     "capsule rotoli compresse rouleaux dosettes beutel kapseln rollen tabletten "
-    "blatt hojas fogli feuilles folhas φύλλα comprimidos comprimés tableta "
+    "blatt φύλλα comprimidos comprimés tableta "
     "torebek saszetek kapsułek tabletek rolek пак пакетиков 卷 條 条 袋 杯"
 )
 PIECES = frozenset(_PIECES.split())
