@@ -6,13 +6,13 @@ from itertools import pairwise, product
 from typing import NamedTuple
 
 from clustering.lexicon.kinds import DEPARTMENT, SHELF, UNKNOWN, Codes, Kind, kinds, numbers
-from clustering.lexicon.spelling import BREAK
+from clustering.lexicon.spelling import BRACKET, BREAK
 from clustering.lexicon.vocabulary import Term, Vocabulary, Word
 
 MAX_WORDS = 60
 # A term counts less by these factors: if its words stand apart, or in another order;
 APART, SHUFFLED = 0.9, 0.72
-# if it follows "with" or "for", or stands beside "flavour";
+# if it is in brackets, follows "with" or "for", or stands beside "flavour";
 ASIDE, FLAVOUR = 0.25, 0.3
 # if it is often only an ingredient, in a language whose heads stand last and first;
 INGREDIENT = {False: 0.5, True: 0.62}
@@ -84,14 +84,14 @@ def read(pieces: Sequence[str], vocabulary: Vocabulary, odds: Mapping[int, float
 
 
 def _clauses(words: Sequence[Word]) -> tuple[list[int], list[bool]]:
-    """Each word's clause, and whether it follows a "with" there.
+    """Each word's clause, and whether it is in brackets or follows a "with".
 
     A number with a unit ends a clause too: in "laptop 512 GB SSD", the drive is only a feature.
     """
     clause, is_aside, number, aside = [], [], 0, False
     for place, word in enumerate(words):
-        if word.text == BREAK:
-            number, aside = number + 1, False
+        if word.text in (BREAK, BRACKET):
+            number, aside = number + 1, word.text == BRACKET
         elif place > 2 and words[place - 2].text[0].isdigit() and len(words[place - 1].text) < 4:
             number += word.text.isalpha() and words[place - 1].text.isalpha()
         clause.append(number)

@@ -8,7 +8,7 @@ import regex
 
 from clustering.text import UNSPACED, repair
 
-BREAK = ","
+BREAK, BRACKET = ",", "("
 
 _MARKS = regex.compile(r"[\u0300-\u036f\u064b-\u065f\u0670\u0640]+")
 # Letters that have no accent to drop, and hiragana as katakana.
@@ -21,8 +21,8 @@ _HAN = regex.compile(r"\p{Han}")
 # "RTX4060" and "500g" are a word and a number, but "LTB4B019" holds no word.
 _MODEL_NUMBER = r"[a-z]+\d+[a-z][a-z\d]*"
 _PIECE = regex.compile(
-    rf"(?V1)({_MODEL_NUMBER}|[{UNSPACED}]+|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+\.?|\d+(?:[.,]\d+)?(?: ?%)?|&)"
-    r"|[,;:|()\[\]{}+、【】《》〈〉]|(?<!\bw)/| [-–—] "
+    rf"(?V1)({_MODEL_NUMBER}|[{UNSPACED}]+|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+\.?|\d+(?:[.,]\d+)?(?: ?%)?|[&(])"
+    r"|[,;:|)\[\]{}+、【】《》〈〉]|(?<!\bw)/| [-–—] "
 )
 is_unspaced = regex.compile(rf"[{UNSPACED}]").match
 
@@ -46,7 +46,7 @@ def fold(text: str) -> str:
 
 
 def pieces(folded: str) -> list[str]:
-    """Words, numbers, runs of an unspaced script, and BREAK between clauses.
+    """Words, numbers, runs of an unspaced script, BREAK between clauses, and BRACKET.
 
     A word keeps its dot, which may mark an abbreviation.
     """

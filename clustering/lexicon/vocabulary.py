@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from clustering.lexicon.files import BRAND, VAGUE, Terms
 from clustering.lexicon.kinds import SECTION, kinds, numbers
-from clustering.lexicon.spelling import BREAK, fold, is_unspaced, pieces
+from clustering.lexicon.spelling import BRACKET, BREAK, fold, is_unspaced, pieces
 
 # How much a term counts, against a plain one.
 STRENGTHS = {BRAND: 0.62, VAGUE: 0.3}
@@ -23,6 +23,8 @@ _SHORTEST_MISSPELT = 6
 _LONGEST_WORD = 60
 _LONGEST_UNSPACED = 10
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "ae", "Ö": "oe", "Ü": "ue"})
+# Elsewhere, "cat" is a grade of fruit and "pet" a kind of bottle.
+_ENGLISH_ONLY = ("cat", "pet", "car", "canned", "dried")
 ROLES = ("with", "without", "free", "flavour", "packaging")
 
 
@@ -65,8 +67,7 @@ class Vocabulary:
         if english:
             said = {term.words for term in terms}
             loans = (term for term in self._terms(english, LOAN) if term.words not in said)
-            # Elsewhere, "cat" is a grade of fruit and "pet" a kind of bottle.
-            terms += [t for t in loans if isinstance(t.meaning, int) or len("".join(t.words)) > 3]
+            terms += [t for t in loans if t.meaning not in _ENGLISH_ONLY]
         self.ingredients = {term.words for term in terms if _is_ingredient(term)}
         self._uses = Counter(word for term in terms for word in term.words)
         # A term can be there only if its rarest word is.
@@ -110,7 +111,9 @@ class Vocabulary:
                     continue  # A section has only a title.
                 for text in filter(None, line.split("\t")):
                     strength = STRENGTHS.get(text[0], 1) * (1 if text[0] == BRAND else weight)
-                    every = [piece.rstrip(".") for piece in pieces(text) if piece != BREAK]
+                    every = [
+                        piece.rstrip(".") for piece in pieces(text) if piece not in (BREAK, BRACKET)
+                    ]
                     words = tuple(word for word in every if word not in self._little)
                     if words and (len(words) > 1 or len(every) == 1 or isinstance(meaning, str)):
                         yield Term(words, len(every), meaning, strength)

@@ -174,8 +174,8 @@ def test_an_encoder_guesses_what_the_lexicon_cannot_read(monkeypatch):
     """The small English encoder stands in for the multilingual one."""
     monkeypatch.setattr(guessing, "MULTILINGUAL", DEFAULT_MODEL)
     monkeypatch.setattr(guessing, "can_guess", lambda: True)
-    found = read(*(f"Qzx {size}" for size in range(30)), "Felines", "Strawberry toothpaste")
-    assert "pets" in lineage(found[-2]) and not found[-2].words and found[-2].sureness < 0.6
+    found = read(*(f"Qzx {size}" for size in range(30)), "Physicians", "Strawberry toothpaste")
+    assert "health" in lineage(found[-2]) and not found[-2].words and found[-2].sureness < 0.6
     assert found[-1].words == "toothpaste"
 
 
