@@ -18,13 +18,15 @@ ADOPTION = 0.25
 _VAGUE = 0.3
 # From this cosine on, a neighbour has its full say.
 _ALIKE = 0.7
+# Where neighbours agree on nothing, a reading with this much trust stands.
+_FAINTLY_SURE = 0.3
 _ROUNDS = 4
 _FAINT = 0.02
 # Kinds of one shelf are tied this much, times the root of the smaller's volume, so that rare
 # kinds join their siblings and common ones can stand alone.
 _KINSHIP = 0.3
 # In a large catalogue, a category of a few texts is mostly misreadings.
-_TEXTS_PER_SMALLEST = 3_000
+_TEXTS_PER_SMALLEST, _SURELY_ENOUGH = 3_000, 12
 # So many unknown texts make a category, in a catalogue large enough to have strays.
 _SMALLEST_UNKNOWN = 5
 
@@ -48,7 +50,9 @@ def settle_kinds(graph: sparse.csr_array, readings: Readings, likeness: np.ndarr
     links, trusted = normalize(graph, "l1"), trust(readings)
     shelves, kinds = (ancestors(readings.kinds, level) for level in (SHELF, KIND))
     believed, belief = _propagate(links, shelves, trusted, likeness)
-    shelf = np.where(belief >= ADOPTION, believed, np.where(trusted > 0.5, shelves, UNKNOWN))
+    shelf = np.where(
+        belief >= ADOPTION, believed, np.where(trusted > _FAINTLY_SURE, shelves, UNKNOWN)
+    )
     stays = shelf == shelves
     links.data *= np.repeat(shelf, np.diff(links.indptr)) == shelf[links.indices]
     believed, belief = _propagate(links, kinds, trusted * stays, likeness)
@@ -81,7 +85,9 @@ def shelve(
         start = np.where(before < 0, alone[: len(shelf)], before * (shelf.max() + 2) + shelf + 1)
     labels = communities(between, volume, resolution, np.random.default_rng(seed), start)[node]
     fewest_unknown = np.clip(len(kinds) / 100, 2, _SMALLEST_UNKNOWN)
-    smallest = np.where(kinds == UNKNOWN, fewest_unknown, 1).clip(len(kinds) / _TEXTS_PER_SMALLEST)
+    smallest = np.where(kinds == UNKNOWN, fewest_unknown, 1).clip(
+        min(len(kinds) / _TEXTS_PER_SMALLEST, _SURELY_ENOUGH)
+    )
     return _absorb(graph, labels, np.bincount(labels)[labels] < smallest)
 
 

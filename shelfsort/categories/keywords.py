@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 
 import ftfy
 import numpy as np
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from clustering.lexicon.spelling import fold, is_unspaced
 from clustering.lexicon.vocabulary import Vocabulary
@@ -30,7 +31,7 @@ class Words:
 
         def weight(word: str) -> float:
             parts = self._vocabulary.words_of(fold(word))
-            if any(part.role for part in parts):
+            if word in ENGLISH_STOP_WORDS or any(part.role for part in parts):
                 return 0
             is_known = any(part.lemmas for part in parts)
             trust = 1 if is_known else _STRANGE * (1 - _OPENING * opens[word] / counts[word])

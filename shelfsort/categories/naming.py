@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pandas as pd
 
+from clustering.auto.parents import DOMINANT
 from clustering.lexicon.lexicon import Lexicon
 from shelfsort.categories.labels import Describer
 
@@ -32,9 +33,11 @@ def describe_categories(
     broad = describe(np.array([above.get(i, i) for i in ids.tolist()]), set(above.values()))
     # The parts of a divided department go by their own labels, and it takes the place above them.
     parts = Counter(each.department for each in broad.values())
+    sizes = Counter(broad[above[i]].department for i in ids.tolist() if i in above)
+    divided = {name for name in parts if parts[name] > 1 and sizes[name] > DOMINANT * len(ids)}
     tree = {
         number: (up.label, up.department)
-        if parts[up.department] > 1
+        if up.department in divided
         else (up.department, up.section)
         for number, up in broad.items()
     }

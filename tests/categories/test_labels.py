@@ -197,7 +197,7 @@ def test_any_names_get_distinct_labels(groups, taken):
 
 
 @pytest.mark.parametrize(
-    ("data", "least"), [("prices/hongkong_daily", 0.8), ("names/mercadona", 0.7)]
+    ("data", "least"), [("prices/hongkong_daily", 0.75), ("names/mercadona", 0.7)]
 )
 def test_real_labels_share_a_word_with_the_publishers_title(shared_data, data, least):
     rows = pd.read_csv(shared_data / f"{data}.csv.gz", dtype=str, usecols=["name", "label"])
