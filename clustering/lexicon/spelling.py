@@ -21,7 +21,8 @@ _HAN = regex.compile(r"\p{Han}")
 # "RTX4060" and "500g" are a word and a number, but "LTB4B019" holds no word.
 _MODEL_NUMBER = r"[a-z]+\d+[a-z][a-z\d]*"
 _PIECE = regex.compile(
-    rf"(?V1)({_MODEL_NUMBER}|[{UNSPACED}]+|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+\.?|\d+(?:[.,]\d+)?(?: ?%)?|[&(])"
+    rf"(?V1)({_MODEL_NUMBER}|[{UNSPACED}]+|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+\.?"
+    r"|\d+(?:[.,]\d+)?(?: ?%)?|[&(])"
     r"|[,;:|)\[\]{}+、【】《》〈〉]|(?<!\bw)/| [-–—] "
 )
 is_unspaced = regex.compile(rf"[{UNSPACED}]").match
