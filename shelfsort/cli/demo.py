@@ -30,7 +30,7 @@ def demo() -> None:
     inbox = locate(settings.inbox_location)
     with database.transaction() as tx:
         has_real_shops = tx.rows("feeds.other_shops", shops=list(SHOPS))
-    if has_real_shops or (inbox.exists() and feed_files(inbox)):
+    if has_real_shops or (inbox.exists() and feed_files(inbox, skipped=[])):
         raise ShelfsortError(
             f"{settings.home} holds real feeds, which the demo must not mix with; set "
             "SHELFSORT_HOME to an empty folder, and unset SHELFSORT_DATABASE_URL."

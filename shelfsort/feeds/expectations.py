@@ -101,8 +101,10 @@ class RowChecks:
 
     def judge(self, rows: pa.Table) -> RowResults:
         """Rows are the reader's records, with a `key` column added."""
+        # Only whether these are empty is checked, and numbers are far quicker to hand over.
+        filled = {x: pc.binary_length(rows[x]).cast("float64") for x in ("problem", "name", "key")}
         table = pa.table(
-            {column: rows[column] for column in ("problem", "name", "key")}
+            filled
             | {"shop_length": pc.utf8_length(rows["retailer"])}
             | {"day": rows["observed_on"].cast(pa.int32()), "price": rows["price"].cast("float64")}
         )

@@ -29,6 +29,7 @@ _ONE_PIECE = Size(1, "item")
 # In these, a shop's prices are not all whole numbers.
 _WITH_CENTS = (None, "EUR", "GBP", "USD", "CAD", "AUD", "NZD", "CHF", "PLN", "BRL")
 ENOUGH_WHOLE_PRICES = 10
+REMEMBERED_SIZES = 300_000
 _MAY_BE_CENTS = (
     "Every price is a whole number. If they are cents, add --minor-units; "
     "the `minor_units` setting, true or false, settles it for good."
@@ -51,6 +52,7 @@ class Pricing:
         self._marks = Survey(source.table, self._price_cells, _vote_on_mark)
         self._bases = Survey(source.table, self._price_cells, _vote_on_basis)
         self._read = lru_cache(maxsize=200_000)(self._read_cell)
+        self._sizes: dict[Product, Size | None] = {}
         self._kinds = Kinds(source.options.lexicon)
 
     def sizes(self, chunk: Chunk) -> pa.Array:
@@ -136,25 +138,31 @@ class Pricing:
         return [shops, cells, source.is_number(chunk, field), source.cells(chunk, "currency")]
 
     def _pack_sizes(self, products: list[Product], counts: np.ndarray) -> list[Size | None]:
-        sizes = [pack_size(*product) for product in products]
+        known = self._sizes
+        if len(known) > REMEMBERED_SIZES:
+            known.clear()
+        new = {product: pack_size(*product) for product in products if product not in known}
         doubted = {
-            at: (name, size)
-            for at, ((name, cell, _), size) in enumerate(zip(products, sizes, strict=True))
+            (name, cell, currency): (name, size)
+            for (name, cell, currency), size in new.items()
             if name and size and is_in_doubt(size, cell or name)
         }
-        for at, (_, cell, currency) in enumerate(products):
-            if cell and re.search(r"\d ?[^\W\d]", cell) and not pack_size(None, cell, currency):
-                self._source.count(
-                    "Size cells ignored, not being a clear size", counts[at], repr(cell)
-                )
         if doubted:
             names = [name for name, _, _ in products if name]
             answers = self._kinds.are_measured(list(doubted.values()), names)
-            for at, is_measured in zip(doubted, answers, strict=True):
+            for product, is_measured in zip(doubted, answers, strict=True):
                 if not is_measured:
-                    sizes[at] = pack_size(*products[at], is_measured=False)
-                    self._note_unmeasured(doubted[at][0])
-        return sizes
+                    new[product] = pack_size(*product, is_measured=False)
+                    self._note_unmeasured(doubted[product][0])
+        known |= new
+        for at, (_, cell, currency) in enumerate(
+            products if "size" in self._source.columns else ()
+        ):
+            if cell and not pack_size(None, cell, currency) and re.search(r"\d ?[^\W\d]", cell):
+                self._source.count(
+                    "Size cells ignored, not being a clear size", counts[at], repr(cell)
+                )
+        return [known[product] for product in products]
 
     def _note_unmeasured(self, name: str) -> None:
         start = "A capacity, strength or model number is not read as a size"

@@ -2,11 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 
-from clustering.lexicon.kinds import DEPARTMENT, UNKNOWN, kinds
+from clustering.lexicon.kinds import DEPARTMENT, UNKNOWN, Kind, kinds, numbers
 from clustering.lexicon.lexicon import Context, Lexicon, open_lexicon
 from clustering.lexicon.reading import Reading
+from clustering.lexicon.spelling import fold, is_unspaced
 from shelfsort.errors import ShelfsortError
 from shelfsort.feeds.values.units import Size
 
@@ -17,6 +20,7 @@ SURE_OF_LARGE, SURE_OF_SMALL = 0.75, 0.85
 MANY_PIECES = 8
 STRONGEST_DOSE = 0.002  # kg
 
+_WORD = re.compile(r"[^\W\d_]+")
 # Grams as gigabytes, a cup size, a gauge, the German "Größe", or the weight of paper.
 _OTHER_GRAMS = re.compile(
     r"\b(?:(?:16|32|64|128|256|512)[gG]|[2-4]\dG|[gG][rR]\.? ?\d+|[aAΑ][345])\b"
@@ -55,9 +59,17 @@ class Kinds:
         if sum(map(len, _readings.values())) > REMEMBERED_NAMES:
             _readings.clear()
         known = _readings.setdefault((lexicon, *self._context.languages), {})
-        new = list({name for name, _ in doubted if name not in known})
+        telling = _telling_words(lexicon, tuple(self._context.languages))
+        asked = [
+            size.unit == "kg" or size.quantity > 1 or _has_any(name, telling)
+            for name, size in doubted
+        ]
+        new = list({name for name, _ in compress(doubted, asked) if name not in known})
         known.update(zip(new, lexicon.read(new, self._context), strict=True))
-        return [_is_measured(known[name], size) for name, size in doubted]
+        return [
+            not is_asked or _is_measured(known[name], size)
+            for (name, size), is_asked in zip(doubted, asked, strict=True)
+        ]
 
     def _lexicon(self) -> Lexicon:
         try:
@@ -66,10 +78,36 @@ class Kinds:
             raise ShelfsortError(str(error)) from error
 
 
+@lru_cache(maxsize=20)
+def _telling_words(lexicon: Lexicon, languages: tuple[str, ...]) -> frozenset[str]:
+    """The words, such as "mug", without which a small volume is not worth asking about."""
+    durable: set[str] = set()
+    alone: set[str] = set()
+    others: set[str] = set()
+    for code in languages:
+        for name, terms in lexicon.terms(code).kinds.items():
+            kind, text = kinds()[numbers()[name]], fold("\n".join(terms))
+            if kind.is_measured or _department(kind) in _USED_UP:
+                others.update(_WORD.findall(text))
+            else:
+                durable.update(_WORD.findall(text))
+                alone.update(term for term in text.split("\n") if term.isalpha())
+    return frozenset(durable - others | alone)
+
+
+def _has_any(name: str, words: frozenset[str]) -> bool:
+    found = _WORD.findall(fold(name))
+    return any(x in words or x[:-1] in words or is_unspaced(x) for x in found)
+
+
+def _department(kind: Kind) -> str:
+    return kinds()[kind.lineage[: DEPARTMENT + 1][-1]].name
+
+
 def _is_measured(reading: Reading, size: Size) -> bool:
     if reading.kind == UNKNOWN or (kind := kinds()[reading.kind]).is_measured:
         return True
-    department = kinds()[kind.lineage[: DEPARTMENT + 1][-1]].name
+    department = _department(kind)
     if department == "health" and size.unit == "kg":
         is_dose = size.quantity <= STRONGEST_DOSE or (size.pieces or 0) >= MANY_PIECES
         return not (is_dose and reading.sureness >= SURE_OF_LARGE)

@@ -124,7 +124,7 @@ def _find_measures(text: str, units: dict[str, Size]) -> tuple[list[_Mention], s
         if times == 1 and patterns.LOOSE_TIMES.search(before[-5:]):
             is_content = False  # multiplied by something that could not be read
         while factor := patterns.TIMES_AFTER.match(text, end) or (
-            times == 1 and patterns.BUNDLE.match(text, end)
+            patterns.BUNDLE.match(text, end) if times == 1 else None
         ):
             times, end = times * int(factor[1]), factor.end()
         rest, done = f"{rest}{before} ; ", end
