@@ -23,6 +23,7 @@ from shelfsort.feeds.values.dates import check_observable, parse_date, proven_or
 from shelfsort.feeds.values.numerals import Ambiguous, Unreadable
 
 _DETAILS = ("sku", "url", "brand", "retailer_category")
+_GROUPED_BY_A_SPREADSHEET = r"^\d{1,3}([ ,.\x{a0}]\d{3})+$"
 _TOTALS = r"^(grand total|totals?|totale|totaal|summe|gesamt|razem|celkem|итого):?$"
 
 
@@ -51,6 +52,9 @@ class Converter:
         stores = source.cells(chunk, "store")
         out["store"] = stores.fill_null("") if "store" in source.columns else stores
         out["gtin"] = _barcodes(chunk, source)
+        if "gtin" in source.columns and source.columns["gtin"] == source.columns.get("sku"):
+            is_grouped = pc.match_substring_regex(out["sku"], _GROUPED_BY_A_SPREADSHEET)
+            out["sku"] = pc.if_else(is_grouped, pc.coalesce(out["gtin"], out["sku"]), out["sku"])
         out["is_size_inferred"] = pa.repeat(source.chosen.is_size_inferred, len(chunk))
         has_content = pc.or_(pc.is_valid(out["name"]), pc.is_valid(out["price"]))
         keep = pc.or_(has_content, pc.is_valid(pc.coalesce(broken, out["problem"])))
@@ -126,7 +130,7 @@ def _barcodes(chunk: Chunk, source: Source) -> pa.Array:
     cells = source.cells(chunk, "gtin")
     if cells.null_count == len(cells):
         return cells
-    digits = pc.replace_substring_regex(cells, r"^'|\.0$|[ -]|^0+$", "")
+    digits = pc.replace_substring_regex(cells, r"^'|\.0$|[ ,.\x{a0}-]|^0+$", "")
     is_barcode = pc.match_substring_regex(digits, r"^\d{8,14}$")
     if len(odd := cells.filter(pc.and_not(pc.not_equal(digits, ""), is_barcode))):
         source.count("Barcodes ignored, not having 8 to 14 digits", len(odd), repr(odd[0].as_py()))

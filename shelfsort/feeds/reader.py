@@ -1,7 +1,9 @@
 """Files to records."""
 
+import gc
 import logging
 from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
@@ -45,11 +47,25 @@ class Feed:
         is_empty = True
         with blaming(self._source.table.name):
             for chunk in self._source.table.chunks():
-                if len(batch := self._converter.convert(chunk)):
+                with _without_collection():
+                    batch = self._converter.convert(chunk)
+                if len(batch):
                     is_empty = False
                     yield batch
             if is_empty:
                 raise FileFault("has no row with a name or a price: check the scrape that wrote it")
+
+
+@contextmanager
+def _without_collection() -> Iterator[None]:
+    """A chunk makes many tuples and no cycles, which the collector would walk again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def open_feed(

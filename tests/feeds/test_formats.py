@@ -155,7 +155,7 @@ def test_a_long_json_array_is_streamed_as_ijson_streams_it(write):
 
 
 @pytest.mark.parametrize(
-    "row", ['{"name": "a", "price": NaN}', '{"name": "a\tb"}', '{"name": "a"},']
+    "row", ['{"name": "a", "price": NaN}', '{"name": "a\tb"}', '{"name": "a"},', '{"name": "a,}",}']
 )
 def test_json_that_ijson_refuses_is_read(read, row):
     with pytest.raises(ijson.JSONError):

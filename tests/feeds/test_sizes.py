@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -180,3 +182,15 @@ def test_only_the_content_of_the_pack_is_its_size(read, name):
 def test_the_shops_unit_price_settles_a_size(read, name, price, unit_price, size):
     text = f"name,price,unit price\n{name},{price},{unit_price}\n"
     assert read(text, "quantity", "unit") == [size]
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(st.sampled_from(["tea", "x", "max", "per", "dozen", "tv", "gr", "pack of", "bin"])),
+    st.sampled_from(["25g", "330 ml", "999 g"]),
+)
+def test_the_short_cut_gives_what_the_full_reading_gives(words, size):
+    name = " ".join([*words, size])
+    with patch("shelfsort.feeds.values.sizes._only_number", return_value=None):
+        expected = parse_size(name)
+    assert parse_size(name) == expected

@@ -23,6 +23,7 @@ _START = re.compile(rf'\{{{_BLANK.pattern}(?:["}}]|$)|\[{_BLANK.pattern}(?:[\[\]
 _BETWEEN_ITEMS = re.compile(rf"([\s,\[\]]+)|{_ASIDE.pattern}")
 # What follows an error when the text only ran out: an open string, or part of a word or number.
 _UNFINISHED = re.compile(r'(?s)(?:"(?:[^"\\]|\\.)*+\\?|.{,8})\Z')
+_LAST_COMMA = re.compile(r'(?s)("(?:[^"\\]|\\.)*+"?)|,(?=\s*[}\]])')
 _HOLDERS = ("@graph", "itemListElement", "item", "mainEntity")
 _NO_PRODUCT = re.compile(r"Thing|List|Page|WebSite|Organization|Store|Business|Person|Object|Place")
 
@@ -81,7 +82,10 @@ def _line_items(stream: TextIO) -> Items:
         if not content or _ASIDE.fullmatch(content):
             continue
         try:
-            yield line, _DECODER.decode(content)
+            item, end, _ = _decode(content, 0)
+            if end < len(content):
+                raise ValueError("Extra data")
+            yield line, item
         except ValueError:
             if text[-1] not in "\r\n":
                 raise FileFault(f"stops inside line {line}: {limits.CUT_SHORT}") from None
@@ -105,7 +109,7 @@ def _array_items(stream: TextIO) -> Items:
         if at == len(text):
             break
         try:
-            item, end = _DECODER.raw_decode(text, at)
+            item, end, text = _decode(text, at)
         except ValueError as error:
             is_unfinished = _UNFINISHED.match(text, getattr(error, "pos", at))
             if is_unfinished and len(text) - at >= limits.ROW_CHARACTERS:
@@ -125,7 +129,7 @@ def _document_items(stream: TextIO, score: HeaderScore, mapped: Sequence[str]) -
             "characters: save its rows as JSON Lines"
         )
     try:
-        document, end = _DECODER.raw_decode(text, _after_blank(text))
+        document, end, text = _decode(text, _after_blank(text))
         if (end := _after_blank(text, end)) < len(text):
             raise json.JSONDecodeError("Extra data", text, end)
     except ValueError as error:
@@ -145,6 +149,17 @@ def _document_items(stream: TextIO, score: HeaderScore, mapped: Sequence[str]) -
             document = document["product"]
         tables = [[document], *lists.values()]
         yield from enumerate(max(tables, key=lambda x: (score(list(flatten(x[0]))), len(x))), 1)
+
+
+def _decode(text: str, at: int) -> tuple[Any, int, str]:
+    """A value, its end, and the text, from which any commas before a closing bracket are gone."""
+    try:
+        return *_DECODER.raw_decode(text, at), text
+    except json.JSONDecodeError as error:
+        if not text.startswith(("}", "]", ","), error.pos):
+            raise
+    text = text[:at] + _LAST_COMMA.sub(lambda found: found[1] or " ", text[at:])
+    return *_DECODER.raw_decode(text, at), text
 
 
 def _after_blank(text: str, at: int = 0) -> int:

@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from shelfsort.feeds import headers
 from shelfsort.feeds.formats.table import Chunk, Table, cell_text
+from shelfsort.feeds.identity import fold
 
 _VARIANTS = ("variants", "variations", "hasvariant", "skus")
 _OFFERS = ("offers", "pricespecification")
@@ -33,7 +34,7 @@ def as_variant(
     names = [key for key in (f"{prefix}title", f"{prefix}name") if key in row] or _keys(row, "name")
     name = names[0] if names else f"{prefix}name"
     title = cell_text(inner.get("title") or inner.get("name"))
-    row[name] = variant_name(cell_text(row.get(name)), [title])
+    row[name] = variant_name(cell_text(row.get(name)), [title]) or cell_text(inner.get("name"))
     # Shopify's ids are always there and never shared, which its SKUs are not.
     sku = inner.get("sku") if is_offer else inner.get("id") or inner.get("sku")
     if sku or not is_offer:
@@ -43,9 +44,12 @@ def as_variant(
 
 def variant_name(product: str, options: list[str]) -> str:
     variant = " / ".join(x.strip() for x in options if x.strip() not in _NO_TITLE)
-    if not variant or variant.casefold().startswith(product.casefold()):
-        return variant or product
-    return f"{product} - {variant}"
+    # "S" alone names nothing, so a variant of a nameless product stays nameless.
+    if not (product := product.strip()) or not variant:
+        return product
+    return (
+        variant if variant.casefold().startswith(product.casefold()) else f"{product} - {variant}"
+    )
 
 
 def with_variant_names(table: Table) -> Table:
@@ -65,7 +69,7 @@ def with_variant_names(table: Table) -> Table:
             cells = {
                 at: chunk.columns[at].to_pylist() for at in (*handles, *options, *prices, *shared)
             }
-            for row, handle in enumerate(cells[handles[0]]):
+            for row, handle in enumerate(fold(x).rstrip(".") for x in cells[handles[0]]):
                 values = [cells[at][row] for at in options]
                 if cells[title][row].strip():
                     first_rows[handle] = [cells[at][row] for at in shared]

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import compress
+from itertools import chain, compress, pairwise
 from pathlib import Path
 
+from clustering.lexicon.files import ENGLISH, VAGUE
 from clustering.lexicon.kinds import DEPARTMENT, UNKNOWN, Kind, kinds, numbers
 from clustering.lexicon.lexicon import Context, Lexicon, open_lexicon
 from clustering.lexicon.reading import Reading
@@ -60,10 +61,7 @@ class Kinds:
             _readings.clear()
         known = _readings.setdefault((lexicon, *self._context.languages), {})
         telling = _telling_words(lexicon, tuple(self._context.languages))
-        asked = [
-            size.unit == "kg" or size.quantity > 1 or _has_any(name, telling)
-            for name, size in doubted
-        ]
+        asked = [_has_any(name, telling) for name, _ in doubted]
         new = list({name for name, _ in compress(doubted, asked) if name not in known})
         known.update(zip(new, lexicon.read(new, self._context), strict=True))
         return [
@@ -80,24 +78,28 @@ class Kinds:
 
 @lru_cache(maxsize=20)
 def _telling_words(lexicon: Lexicon, languages: tuple[str, ...]) -> frozenset[str]:
-    """The words, such as "mug", without which a small volume is not worth asking about."""
-    durable: set[str] = set()
-    alone: set[str] = set()
-    others: set[str] = set()
-    for code in languages:
-        for name, terms in lexicon.terms(code).kinds.items():
-            kind, text = kinds()[numbers()[name]], fold("\n".join(terms))
-            if kind.is_measured or _department(kind) in _USED_UP:
-                others.update(_WORD.findall(text))
-            else:
-                durable.update(_WORD.findall(text))
-                alone.update(term for term in text.split("\n") if term.isalpha())
-    return frozenset(durable - others | alone)
+    """The words and pairs, such as "mug", without which a name is not worth asking about."""
+    found: set[str] = set()
+    packaging: set[str] = set()
+    for code in {*languages, ENGLISH}:
+        terms = lexicon.terms(code)
+        packaging.update(map(fold, terms.language.get("packaging", ())))
+        by_piece = (
+            x for name, x in terms.kinds.items() if not kinds()[numbers()[name]].is_measured
+        )
+        for term in fold("\n".join(chain.from_iterable(by_piece))).split("\n"):
+            if not term.startswith(VAGUE):
+                words = _WORD.findall(term)
+                found.update(map(" ".join, pairwise(words)) if words[1:] else words)
+    return frozenset(found - packaging)
 
 
-def _has_any(name: str, words: frozenset[str]) -> bool:
-    found = _WORD.findall(fold(name))
-    return any(x in words or x[:-1] in words or is_unspaced(x) for x in found)
+def _has_any(name: str, telling: frozenset[str]) -> bool:
+    words = _WORD.findall(fold(name))
+    terms = [*words, *map(" ".join, pairwise(words))]
+    # Also a plural, and the last part of a compound.
+    terms += [x[:-1] for x in terms] + [x[at:] for x in words for at in range(3, len(x) - 5)]
+    return not telling.isdisjoint(terms) or (not name.isascii() and any(map(is_unspaced, name)))
 
 
 def _department(kind: Kind) -> str:

@@ -14,6 +14,7 @@ _START = rf"(?<![\d/])(?<!\d[.,])(?:(?<!{_LETTER})|(?<=[xх])|(?<=[a-zа-я]{{4}
 _AMOUNT = r"(?:\d )?[13]/[248]|\d{1,2} 000|\d+(?:[.,]\d+)?|(?<![\w.,])[.,]\d+"
 
 DIGIT = re.compile(r"[0-9]")
+ONLY_NUMBER = re.compile(r"[^0-9]*+(?<=[a-w] )([1-9][0-9]{1,2}) ?(g|ml)$")
 CLUE = re.compile(r"[0-9]|doze|doce|kg|pound|kilo")
 MEASURE = re.compile(
     rf"(?=[\d.,]){_START}({_AMOUNT})[ -]?({_UNIT})"

@@ -56,6 +56,8 @@ def parse_size(text: str, currency: str | None = None, is_measured: bool = True)
         return None
     if patterns.DEVICE.search(text):
         return None
+    if size := _only_number(text):
+        return size if is_measured else None
     mentions, rest = _find_measures(text, measures(currency))
     counts = _find_counts(rest)
     if not is_measured and " x " in text:  # Without the spaces, it is likelier a model's code.
@@ -89,6 +91,17 @@ def parse_size(text: str, currency: str | None = None, is_measured: bool = True)
     )
     count = best.times if best.times > 1 else pieces.pop() if len(pieces) == 1 else None
     return Size(round(best.total, 9), best.unit, count, drained)
+
+
+def _only_number(text: str) -> Size | None:
+    """A short cut for most names, which end in grams or millilitres and have no other number."""
+    match = patterns.ONLY_NUMBER.match(text)
+    if not match or "doze" in text or "doce" in text:
+        return None
+    if patterns.OTHER_BEFORE.search(text, max(0, match.start(1) - 14), match.start(1)):
+        return None
+    unit = METRIC[match[2]]
+    return Size(round(int(match[1]) * unit.quantity, 9), unit.unit)
 
 
 def _tidy(text: str) -> str:
