@@ -25,6 +25,11 @@ _PIECE = regex.compile(
     r"|\d+(?:[.,]\d+)?(?: ?%)?|[&(])"
     r"|[,;:|)\[\]{}+、【】《》〈〉]|(?<!\bw)/| [-–—] "
 )
+# Latin letters that are typed for their twins inside a Greek or Cyrillic word.
+_TWINS = {
+    regex.compile(r"\p{Greek}"): str.maketrans("abezhikmnoptyx", "αβεζηικμνορτυχ"),
+    regex.compile(r"\p{Cyrillic}"): str.maketrans("abcehkmoptxy", "авсенкмортху"),
+}
 is_unspaced = regex.compile(rf"[{UNSPACED}]").match
 
 
@@ -57,6 +62,13 @@ def pieces(folded: str) -> list[str]:
         piece.replace(",", ".").replace(" ", "") if piece else BREAK
         for piece in _PIECE.findall(folded)
     ]
+
+
+def in_one_script(word: str) -> str:
+    for script, twins in _TWINS.items():
+        if not word.isascii() and script.search(word):
+            return word.translate(twins)
+    return word
 
 
 def pieces_of_name(name: str) -> list[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from clustering.lexicon.files import BRAND, VAGUE, Terms
 from clustering.lexicon.kinds import SECTION, kinds, numbers
-from clustering.lexicon.spelling import BRACKET, BREAK, fold, is_unspaced, pieces
+from clustering.lexicon.spelling import BRACKET, BREAK, fold, in_one_script, is_unspaced, pieces
 
 # How much a term counts, against a plain one.
 STRENGTHS = {BRAND: 0.62, VAGUE: 0.3}
@@ -126,7 +126,7 @@ class Vocabulary:
         """One word, or the parts of a compound or of a run without spaces."""
         if is_unspaced(piece):
             return self._segments(piece)
-        has_dot, piece = piece.endswith("."), piece.rstrip(".")
+        has_dot, piece = piece.endswith("."), in_one_script(piece.rstrip("."))
         word = self._word(piece)
         if word.lemmas or word.role or len(piece) > _LONGEST_WORD or not piece.isalpha():
             return (word,)

@@ -17,7 +17,7 @@ BASKETS = {
     "ar": ["معجون أسنان مبيض 75 مل", "طعام للكلاب بالدجاج 400 غ", "عصير البرتقال 1 لتر"],
     "cs": ["Borvo zubní pasta bělicí 75 ml", "Krmivo pro psy s kuřecím 400 g", "Pomerančový džus 1 l"],
     "de": ["Borvo Kräuterzahncreme 75 ml", "Hundefutter mit Huhn 400 g", "Bio-Orangensaft 1 l"],
-    "el": ["BORVO ΟΔΟΝΤΟΚΡΕΜΑ ΛΕΥΚΑΝΣΗΣ 75ml", "Τροφή σκύλου με κοτόπουλο 400g", "Χυμός πορτοκάλι 1L"],
+    "el": ["BORVO OΔONTOKPEMA ΛΕΥΚΑΝΣΗΣ 75ml", "Τροφή σκύλου με κοτόπουλο 400g", "Χυμός πορτοκάλι 1L"],
     "en": ["Borvo Mint Toothpaste 75ml", "Chicken for Dogs 400g", "Smooth Orange Juice 1L"],
     "es": ["Pasta de dientes Borvo 75 ml", "Comida para perros con pollo 400 g", "Zumo de naranja 1 L"],
     "fr": ["Dentifrice à la menthe Borvo", "Pâtée pour chien au poulet 400 g", "Pur jus d'orange 1 L"],
