@@ -30,6 +30,7 @@ _AUDIENCES = ("dog", "cat", "pet", "repair", "hire", "toy", "vegan", "baby", "bo
 _FIRST = (*_AUDIENCES, "women", "men", "frozen", "alcohol-free", "canned", "breaded", "pickled")
 
 
+_LITTLE = ("with", "without", "free")
 _VOLUMES = frozenset(
     ["ml", "cl", "l", "lt", "ltr", "litre", "liter", "fl", "мл", "л", "毫升", "公升"]
 )
@@ -111,18 +112,28 @@ def _matches(
         for term in vocabulary.by_rarest_word.get(lemma, ()):
             if len(term.words) == 1:
                 for place in own:
-                    is_bare = term.span == 1 or is_aside[place]
-                    if is_bare and words[place].role not in ("with", "flavour"):
-                        yield _Found(term, (place,), words[place].lemmas[lemma], True)
+                    word = words[place]
+                    # A word that is a term as it stands is no form of another.
+                    is_other = word.text != lemma and word.text in vocabulary.nouns
+                    if is_other or word.role in _LITTLE or not (term.span == 1 or is_aside[place]):
+                        continue
+                    quality = word.lemmas[lemma] * (FLAVOUR if word.role == "flavour" else 1)
+                    yield _Found(term, (place,), quality, True)
             elif all(word in places for word in term.words):
                 ways = product(*(places[word][:2] for word in term.words))
-                fits = (_fit(term, way, words, clause) for way in ways if len(set(way)) == len(way))
+                fits = (
+                    _fit(term, way, words, clause, vocabulary.head_first)
+                    for way in ways
+                    if len(set(way)) == len(way)
+                )
                 best = max(fits, key=lambda each: each.quality, default=None)
                 if best and best.quality:
                     yield best
 
 
-def _fit(term: Term, places: tuple[int, ...], words: Sequence[Word], clause: list[int]) -> _Found:
+def _fit(
+    term: Term, places: tuple[int, ...], words: Sequence[Word], clause: list[int], head_first: bool
+) -> _Found:
     forms = [words[place].lemmas[word] for place, word in zip(places, term.words, strict=True)]
     # The other words of a phrase bear out a doubtful one.
     quality = max(min(forms), sum(forms) / len(forms) * 0.95)
@@ -134,7 +145,9 @@ def _fit(term: Term, places: tuple[int, ...], words: Sequence[Word], clause: lis
         return _Found(term, places, 0, False)
     if is_in_order and extra <= 0 and (term.span > len(places) or not has_with):
         return _Found(term, places, quality, True)
-    quality *= APART if is_in_order and extra <= 2 else SHUFFLED
+    # Where heads come first, an adjective may stand on either side of its noun.
+    is_near = extra <= 2 if is_in_order else head_first and extra == 0 and len(places) == 2
+    quality *= APART if is_near else SHUFFLED
     # "Milk with chocolate" is no milk chocolate.
     if has_with and term.span == len(places):
         quality *= SHUFFLED**2

@@ -23,7 +23,7 @@ _MODEL_NUMBER = r"[a-z]+\d+[a-z][a-z\d]*"
 _PIECE = regex.compile(
     rf"(?V1)({_MODEL_NUMBER}|[{UNSPACED}]+|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+\.?"
     r"|\d+(?:[.,]\d+)?(?: ?%)?|[&(])"
-    r"|[,;:|)\[\]{}+、【】《》〈〉]|(?<!\bw)/| [-–—] "
+    r"|[,;:|)\[\]{}+、【】《》〈〉]|(?<!\b\p{L}{1,2})/| [-–—] "
 )
 # Latin letters that are typed for their twins inside a Greek or Cyrillic word.
 _TWINS = {

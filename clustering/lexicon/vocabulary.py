@@ -69,6 +69,9 @@ class Vocabulary:
             loans = (term for term in self._terms(english, LOAN) if term.words not in said)
             terms += [t for t in loans if t.meaning not in _ENGLISH_ONLY]
         self.ingredients = {term.words for term in terms if _is_ingredient(term)}
+        self.nouns = {
+            t.words[0] for t in terms if t.span == 1 and isinstance(t.meaning, int)
+        } & self._own
         self._uses = Counter(word for term in terms for word in term.words)
         # A term can be there only if its rarest word is.
         self.by_rarest_word: dict[str, list[Term]] = defaultdict(list)
@@ -128,6 +131,8 @@ class Vocabulary:
             return self._segments(piece)
         has_dot, piece = piece.endswith("."), in_one_script(piece.rstrip("."))
         word = self._word(piece)
+        if word.lemmas and has_dot and not word.role:
+            return (Word(piece, {**self._completions(piece, has_dot), **word.lemmas}),)
         if word.lemmas or word.role or len(piece) > _LONGEST_WORD or not piece.isalpha():
             return (word,)
         if self._has_compounds and (parts := self._parts(piece)):
@@ -136,10 +141,14 @@ class Vocabulary:
             near = {w for short in _shortened(piece) for w in self._by_shortened.get(short, ())}
             if near := {word for word in near if word[:2] == piece[:2]}:
                 return (Word(piece, dict.fromkeys(sorted(near), MISSPELT)),)
+        return (Word(piece, self._completions(piece, has_dot)),)
+
+    def _completions(self, piece: str, has_dot: bool) -> dict[str, float]:
+        """The commonest words that it may be cut short from."""
         longer = [w for w in self._by_start.get(piece[:_SHORTEST_CUT], ()) if w.startswith(piece)]
         longer = [word for word in longer if has_dot or len(piece) >= 0.6 * len(word)]
         commonest = sorted(longer, key=lambda w: (-self._uses[w], len(w)))[:3]
-        return (Word(piece, dict.fromkeys(commonest, CUT_SHORT)),)
+        return dict.fromkeys(commonest, CUT_SHORT)
 
     def _word(self, text: str, sureness: float = 1) -> Word:
         lemmas: dict[str, float] = {}
