@@ -1,6 +1,6 @@
 """Coding to a taxonomy, with the true labels standing in for the reviewer.
 
-Everything goes through the database and the stages. Accuracy is on names without a decision.
+Accuracy is on names without a decision, in the half whose errors were never read.
 """
 
 import io
@@ -13,11 +13,9 @@ from contextlib import contextmanager
 
 import numpy as np
 import pandas as pd
-from sklearn.feature_extraction.text import TfidfVectorizer
-from sklearn.pipeline import make_pipeline
-from sklearn.svm import LinearSVC
 
-from benchmarks.common import CACHE, DATA, cached_vectors, load, run_parts, show
+from benchmarks.coding_trials import PER_ROUND, ROUNDS, SCOPES, Trial, is_reported
+from benchmarks.common import CACHE, cached_vectors, load, run_parts, show
 from benchmarks.installation import Installation, installation
 from clustering.text import clean
 from shelfsort.settings import CodingSettings
@@ -30,13 +28,10 @@ from shelfsort.stages.feeds.find import find_feeds
 from shelfsort.stages.feeds.ingest import ingest
 from shelfsort.stages.feeds.validate import validate
 from shelfsort.stages.nightly import categorise, publish_night
-from shelfsort.stages.releases import decisions
 from shelfsort.stages.releases.codes import name_key
-from shelfsort.stages.releases.rollback import roll_back
 from shelfsort.tables import from_text
 
-ECOICOP = DATA / "taxonomy" / "ecoicop.csv"
-ROUNDS, PER_ROUND, SPLITS = 3, 100, 3
+SEEDS = 10
 PRODUCTS = "SELECT name, code, code_source, suggested_code FROM pub.product"
 
 
@@ -48,11 +43,10 @@ def catalogue(*sets: str) -> pd.DataFrame:
 
 
 @contextmanager
-def loaded(rows: pd.DataFrame, sets: list[str], scope: tuple[str, ...] = ()) -> Iterator:
+def loaded(rows: pd.DataFrame, sets: list[str]) -> Iterator:
     """An installation with these names clustered but not yet published, and the time that took."""
-    with installation(coding=CodingSettings(scope=scope)) as site:
+    with installation() as site:
         home, run = site.settings.home, site.start_run()
-        (home / "shelfsort.toml").write_text(f"coding.scope = {list(scope)}")
         rows.drop(columns="label").to_csv(home / "names.csv", index=False)
         find_feeds(run, [str(home / "names.csv")])
         ingest(run, {"retailer": "shop", "date": "2025-01-01"})
@@ -90,23 +84,9 @@ def night(site: Installation) -> None:
     publish_night(run)
 
 
-@contextmanager
-def supposing(site: Installation, labelled: pd.DataFrame) -> Iterator[None]:
-    """Learn from these labels, then take back both them and the codes that they led to."""
-    path = site.settings.home / "labels.csv"
-    labelled.rename(columns={"label": "code"}).to_csv(path, index=False)
-    import_codes(site.database, path, "reviewer")
-    night(site)
-    yield
-    if site.sql("SELECT 1 FROM shelfsort.live_model_answer LIMIT 1"):
-        roll_back(site.database, None, "reviewer")
-    decisions.undo(site.database, None, "reviewer")
-    assert not site.sql("SELECT 1 FROM pub.product WHERE code IS NOT NULL LIMIT 1")
-
-
 def score(site: Installation, rows: pd.DataFrame) -> dict[str, float]:
     found = pd.DataFrame(site.sql(PRODUCTS), columns=["name", "code", "source", "suggested"])
-    found = found[found["source"] != "person"]
+    found = found[(found["source"] != "person") & is_reported(found["name"])]
     truth = found["name"].map(name_key).map(rows["label"])
     coded = found["code"].notna()
     return {
@@ -130,39 +110,43 @@ def rounds(site: Installation, rows: pd.DataFrame) -> dict[int, dict]:
     return found
 
 
-def mostly_labelled(site: Installation, rows: pd.DataFrame, seed: int) -> dict[str, float]:
-    train = rows.sample(frac=0.8, random_state=seed)
-    test = rows.drop(train.index)
-    peer = make_pipeline(TfidfVectorizer(), LinearSVC()).fit(train["name"], train["label"])
-    with supposing(site, train):
-        return score(site, rows) | {"TF-IDF SVM": peer.score(test["name"], test["label"])}
-
-
-def learning_curve(name: str) -> pd.DataFrame:
+def commands(name: str = "coicop2018_mixed") -> None:
     rows = catalogue(name)
-    with loaded(rows, [name], scope=("01",)) as (site, run, _):
-        command(site, "taxonomy", "load", ECOICOP)
-        publish_night(run)
-        start = {0: score(site, rows)}
-        splits = pd.DataFrame([mostly_labelled(site, rows, seed) for seed in range(SPLITS)])
-        random = {}
-        for count in range(PER_ROUND, (ROUNDS + 1) * PER_ROUND, PER_ROUND):
-            with supposing(site, rows.sample(frac=1, random_state=0)[:count]):
-                random[count] = score(site, rows)
-        night(site)
-        curve = pd.DataFrame(start | rounds(site, rows)).T.rename_axis("decisions")
-    curve["random order"] = pd.DataFrame(start | random).loc["accuracy"]
-    show(f"{name}: decisions through `review export`", curve)
-    show(f"{name}: 80% labelled", pd.concat([splits, splits.mean().to_frame("mean").T]))
-    return curve
-
-
-def mixed() -> None:
-    rows = catalogue("coicop2018_mixed")
-    with loaded(rows, ["coicop2018_mixed"]) as (site, run, _):
+    with loaded(rows, [name]) as (site, run, _):
         publish_night(run)
         found = {0: score(site, rows)} | rounds(site, rows)
-    show("coicop2018_mixed, built-in taxonomy", pd.DataFrame(found).T.rename_axis("decisions"))
+    show(f"{name}, through the commands", pd.DataFrame(found).T.rename_axis("decisions"))
+
+
+def accuracy() -> None:
+    """Ten runs of each set, in memory. The peer has the first run's decisions."""
+    curves = {}
+    for name in SCOPES:
+        trial = Trial(name)
+        runs = pd.DataFrame(row for seed in range(SEEDS) for row in trial.rounds(seed, not seed))
+        runs["missed"] = runs["precision"] < CodingSettings().precision
+        by_count = runs.groupby("decisions")
+        curves[name] = by_count.mean().assign(
+            lowest=by_count["precision"].min(), missed=by_count["missed"].sum()
+        )
+        show(f"{name}, scope {list(SCOPES[name])}: means of {SEEDS} runs", curves[name])
+    plot(curves)
+
+
+def mostly_labelled() -> None:
+    found = {}
+    for name in ("ecoicop_en", "ecoicop_pl"):
+        trial = Trial(name)
+        is_decided = np.random.default_rng(0).random(len(trial.table)) < 0.8
+        suggested, scored = trial.suggest(is_decided, 0), trial.is_scored & ~is_decided
+        is_right, coded = trial.is_right(suggested["first"].to_numpy()), suggested["is_confident"]
+        found[name] = {
+            "accuracy": is_right[scored].mean(),
+            "peer": trial.peer(is_decided),
+            "coded": coded[scored].mean(),
+            "precision": is_right[scored & coded].mean(),
+        }
+    show("80% labelled", pd.DataFrame(found).T)
 
 
 def speed() -> None:
@@ -203,11 +187,11 @@ def speed() -> None:
 def plot(curves: dict[str, pd.DataFrame]) -> None:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(8, 3.2), layout="constrained")
+    figure = Figure(figsize=(11, 3), layout="constrained")
     panels = figure.subplots(1, len(curves), sharey=True)
     for panel, (name, curve) in zip(panels, curves.items(), strict=True):
-        panel.plot(curve["accuracy"], "o-", label="review order")
-        panel.plot(curve["random order"], "s--", color="grey", label="random order")
+        panel.plot(curve["accuracy"], "o-", label="shelfsort")
+        panel.plot(curve["peer"], "s--", color="grey", label="SVM, same decisions")
         panel.set(title=name, xlabel="decisions", xticks=curve.index)
         panel.grid(alpha=0.3)
     panels[0].set_ylabel("accuracy on the other names")
@@ -216,12 +200,8 @@ def plot(curves: dict[str, pd.DataFrame]) -> None:
     print(f"\nAccuracy against decisions: {path}")
 
 
-def food() -> None:
-    plot({name: learning_curve(name) for name in ("ecoicop_en", "ecoicop_pl")})
-
-
 def main(*parts: str) -> None:
-    run_parts((food, mixed, speed), parts)
+    run_parts((accuracy, mostly_labelled, commands, speed), parts)
 
 
 if __name__ == "__main__":

@@ -1,26 +1,30 @@
-"""Learn classes from the taxonomy's text and from decisions, however few.
+"""Learn classes from decisions, however few.
 
-A linear SVM scores each name. While decisions are scarce, the scores are then spread over each
-name's neighbours (Zhou et al. 2004) and its category, so one decision reaches a whole group.
+A linear SVM corrects the scores that the lexicon gave. While decisions are scarce, the scores are
+then spread over each name's neighbours (Zhou et al. 2004), so one decision reaches a whole group.
 Once they are plenty, its nearest decided names tip the close calls.
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 from scipy.special import softmax
 from sklearn.preprocessing import normalize
 
 from shelfsort.coding import calibration, neighbours, svm
-from shelfsort.coding.anchors import Anchors, best_by_class
+from shelfsort.coding.anchors import Anchors
+from shelfsort.coding.evidence import Witnesses
 from shelfsort.coding.features import Space, Texts
-from shelfsort.coding.svm import Features
+from shelfsort.coding.names import Placed
+from shelfsort.coding.prior import first_scores
 
 MAX_WEIGHTS = 30_000_000
-_VECTOR_LENGTH = np.float32(0.6)
-_COSTS = {"anchor": 0.1, "group": 0.3, "single": 1.5}
+MAX_WITNESSES = 2_000
+_COSTS = {"group": 0.4, "single": 2}
 _CHUNK = 5_000
 
 
@@ -34,28 +38,30 @@ class Taught:
 
 @dataclass(frozen=True)
 class Model:
-    """Enough to score a later name by itself, given its category."""
+    """Enough to score a later name by itself."""
 
     space: Space
+    witnesses: Witnesses
     weights: np.ndarray
     category_ids: np.ndarray
     category_shares: np.ndarray
     scarcity: float
     threshold: float = np.inf
 
-    def shares(self, features: Features, categories: np.ndarray) -> np.ndarray:
-        own = _shares(_shorten(features).scores(self.weights), self.scarcity)
-        place = np.searchsorted(self.category_ids, categories).clip(0, len(self.category_ids) - 1)
-        is_known = (self.category_ids[place] == categories)[:, None]
-        usual = np.where(is_known, self.category_shares[place], 1 / own.shape[1])
-        return own + np.float32(0.55 * self.scarcity) * (usual - own)
+    def shares(self, names: Placed) -> np.ndarray:
+        """The name's category stands in for its neighbours."""
+        own = softmax(names.tagged(self.category_ids).scores(self.weights), axis=1)
+        place = pd.Index(self.category_ids).get_indexer(names.categories)
+        usual = np.where(place[:, None] >= 0, self.category_shares[place], 1 / own.shape[1])
+        return own + np.float32(0.4 * self.scarcity) * (usual - own)
 
     def arrays(self) -> dict[str, Any]:
         # Most weights are next to nothing.
-        weights = sparse.csr_array(np.where(abs(self.weights) > 1e-3, self.weights, 0))
+        weights = sparse.csr_array(np.where(abs(self.weights) > 4e-3, self.weights, 0))
         return (
-            {k: v for k, v in vars(self).items() if k != "space"}
+            {k: v for k, v in vars(self).items() if k not in ("space", "witnesses")}
             | vars(self.space)
+            | self.witnesses.arrays()
             | {"weights": weights}
         )
 
@@ -63,6 +69,7 @@ class Model:
     def of(cls, arrays: dict[str, Any]) -> "Model":
         return cls(
             Space(arrays["hashes"], arrays["rarity"], arrays["centre"]),
+            Witnesses.of(arrays),
             arrays["weights"].toarray(),
             arrays["category_ids"],
             arrays["category_shares"],
@@ -74,50 +81,12 @@ class Model:
 @dataclass(frozen=True)
 class Fit:
     model: Model
-    features: Features
     shares: np.ndarray
     """Per name and class; each row adds up to 1."""
     threshold: float
     """For `shares`. The model has its own, since it does without the neighbours."""
     held_out: np.ndarray
     """Whether each held-out decision was predicted."""
-
-
-def train(
-    texts: Texts,
-    categories: np.ndarray,
-    taught: Taught,
-    anchors: Anchors,
-    n_classes: int,
-    precision: float,
-    seed: int,
-) -> Fit:
-    """`categories` is -1 for a name in none. Classes past the anchors' have no text."""
-    learner = _Learner(texts, categories, taught, anchors, n_classes, seed)
-    single = np.flatnonzero(taught.is_single)
-    trials = []
-    for mask in calibration.folds(len(single), precision, seed):
-        hidden, visible = single[mask], taught.classes.copy()
-        visible[hidden] = -1
-        model, shares = learner.fit(visible)
-        alone = model.shares(learner.features[hidden], categories[hidden])
-        trials.append((shares[hidden], alone, taught.classes[hidden]))
-    model, shares = learner.fit(taught.classes)
-    if not trials:
-        return Fit(model, learner.features, shares, np.inf, np.zeros(0, bool))
-    together, alone, truth = map(np.concatenate, zip(*trials, strict=True))
-    waiting = np.flatnonzero(taught.classes < 0)
-    waiting = waiting[:: len(waiting) // _CHUNK + 1]
-    pairs = (
-        (together, shares[waiting]),
-        (alone, model.shares(learner.features[waiting], categories[waiting])),
-    )
-    cuts = [
-        calibration.threshold(margins(held), held.argmax(axis=1) == truth, margins(rest), precision)
-        for held, rest in pairs
-    ]
-    held_out = together.argmax(axis=1) == truth
-    return Fit(replace(model, threshold=cuts[1]), learner.features, shares, cuts[0], held_out)
 
 
 def margins(shares: np.ndarray) -> np.ndarray:
@@ -128,88 +97,89 @@ def margins(shares: np.ndarray) -> np.ndarray:
     return first - second
 
 
-class _Learner:
-    """Holds what does not depend on which decisions are visible."""
+class Learner:
+    """Holds what does not depend on the decisions."""
 
     def __init__(
-        self,
-        texts: Texts,
-        categories: np.ndarray,
-        taught: Taught,
-        anchors: Anchors,
-        n_classes: int,
-        seed: int,
+        self, texts: Texts, table: pd.DataFrame, anchors: Anchors, n_classes: int, seed: int
     ) -> None:
-        self.space, self.features = Space.fit(texts, min(MAX_WEIGHTS // n_classes, 250_000))
-        placed = self.space.place(anchors.texts)
-        letters = sparse.vstack([self.features.letters, placed.letters], format="csr")
-        self.rows = _shorten(Features(letters, np.vstack([self.features.vectors, placed.vectors])))
-        self.n_classes, self.anchor_classes = n_classes, anchors.class_of
-        self.costs = np.where(taught.is_single, _COSTS["single"], _COSTS["group"])
-        self.category_ids, self.category = np.unique(categories, return_inverse=True)
-        self.is_placed = categories >= 0
-
-        # Both are 1 without decisions. Neighbours help until there are some dozens to a category.
-        count = np.count_nonzero(taught.is_single) + 0.05 * np.count_nonzero(taught.classes >= 0)
-        self.scarcity = float(np.clip(1 - count / len(self.category_ids) / 25, 0, 1))
-        self.novelty = 1 / (1 + count / 10)
-        self.nearby = neighbours.by_meaning(self.features, seed)
-        self.graph = neighbours.graph(self.features, self.nearby) if self.scarcity else None
-        self.prior = np.zeros((len(texts), n_classes), np.float32)
-        if self.scarcity:
-            self.prior[:, : len(anchors.classes)] = _likeness(
-                self.features, placed, anchors.class_of
-            )
-
-    def fit(self, classes: np.ndarray) -> tuple[Model, np.ndarray]:
-        n, known = len(classes), np.flatnonzero(classes >= 0)
-        anchors = len(self.anchor_classes)
-        weights = svm.fit(
-            self.rows,
-            np.append(known, n + np.arange(anchors)),
-            np.append(classes[known], self.anchor_classes),
-            np.append(self.costs[known], np.full(anchors, _COSTS["anchor"])),
-            self.n_classes,
+        """A class past the anchors' is "out of scope", and takes the senses that have no other."""
+        self.space, features = Space.fit(texts, min(MAX_WEIGHTS // n_classes, 250_000))
+        self.names, self.n_classes = Placed.of(features, table), n_classes
+        self.category_ids, self.category = np.unique(self.names.categories, return_inverse=True)
+        self.rows = self.names.tagged(self.category_ids)
+        others = sparse.csr_array(anchors.by_sense.sum(axis=1)[:, None] == 0)
+        self.by_sense = sparse.hstack([anchors.by_sense, others], format="csr")[:, :n_classes]
+        self.first_weights, self.first_scores = first_scores(
+            self.names, self.rows, self.space, anchors, self.by_sense
         )
-        scores = self.rows.scores(weights)[:n] + np.float32(4 * self.novelty) * self.prior
-        nearest = neighbours.nearest_by_class(self.nearby, classes, self.n_classes)
-        scores += np.float32(0.35 * (1 - self.scarcity)) * nearest**2
-        own = _shares(scores / np.float32(1 + 1.5 * self.novelty), self.scarcity)
+        self.nearby = neighbours.by_meaning(features, seed)
+
+    @cached_property
+    def graph(self) -> sparse.csr_array:
+        return neighbours.graph(self.names.features, self.nearby)
+
+    def train(self, taught: Taught, precision: float, seed: int) -> Fit:
+        single = np.flatnonzero(taught.is_single)
+        # Neighbours help until there are some dozens of decisions to a category.
+        count = len(single) + 0.05 * np.count_nonzero(taught.classes >= 0)
+        scarcity = float(np.clip(1 - count / len(self.category_ids) / 25, 0, 1))
+        trials = []
+        for mask in calibration.folds(len(single), precision, seed):
+            hidden, visible = single[mask], taught.classes.copy()
+            visible[hidden] = -1
+            model, shares = self._fit(replace(taught, classes=visible), scarcity)
+            trials.append(self._judge(model, shares, hidden))
+        model, shares = self._fit(taught, scarcity)
+        if not trials:
+            return Fit(model, shares, np.inf, np.zeros(0, bool))
+        held, evidence, best = (np.hstack(part) for part in zip(*trials, strict=True))
+        is_right = best == taught.classes[held]
+        waiting = np.flatnonzero(taught.classes < 0)
+        _, rest, _ = self._judge(model, shares, waiting[:: len(waiting) // _CHUNK + 1])
+        together, alone = (
+            calibration.threshold(evidence[way], is_right[way], rest[way], precision)
+            for way in (0, 1)
+        )
+        # The usual curve is for names whose neighbours had the chance to object.
+        alone += 0.8 * scarcity
+        return Fit(replace(model, threshold=alone), shares, together, is_right[0])
+
+    def _judge(
+        self, model: Model, shares: np.ndarray, rows: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The rows, their evidence and their best class: with their neighbours, and without."""
+        names = self.names[rows]
+        ways = shares[rows], model.shares(names)
+        evidence = [model.witnesses.evidence(names, each) for each in ways]
+        return rows, np.array(evidence), np.array([each.argmax(axis=1) for each in ways])
+
+    def _fit(self, taught: Taught, scarcity: float) -> tuple[Model, np.ndarray]:
+        known = np.flatnonzero(taught.classes >= 0)
+        classes = taught.classes[known]
+        costs = np.where(taught.is_single[known], _COSTS["single"], _COSTS["group"])
+        # The first scores shrink towards the SVM's "no", so that one decision can overrule them.
+        trust = np.float32(0.3 + 0.3 * scarcity)
+        scores = trust * (self.first_scores + 1) - 1
+        weights, _ = svm.fit(self.rows, known, classes, costs, self.n_classes, scores[known])
+        scores += self.rows.scores(weights)
+        nearest = neighbours.nearest_by_class(self.nearby, taught.classes, self.n_classes)
+        scores += np.float32(0.35 * (1 - scarcity)) * nearest**2
+        # Until decisions pull them apart, the shrunk scores lie close together.
+        sharpness = np.float32(4 + 6 / (1 + (len(known) / 30) ** 2))
+        own = softmax(scores * sharpness, axis=1)
         own[known] = 0
-        own[known, classes[known]] = 1 + 4 * self.scarcity**2 * self.costs[known] / _COSTS["single"]
+        own[known, classes] = 1 + 3 * scarcity**2 * costs / _COSTS["single"]
 
-        members = sparse.csr_array(
-            (self.is_placed.astype(np.float32), (self.category, np.arange(n)))
-        )
+        is_placed = (self.names.categories >= 0).astype(np.float32)
+        members = sparse.csr_array((is_placed, (self.category, np.arange(len(own)))))
         usual = normalize(members @ own + np.float32(1e-6), "l1")
-        shares = own
-        if self.graph is not None:
-            reach = np.float32(0.83 * self.scarcity**2)
-            for _ in range(7):
-                shares = (1 - reach) * own + reach * (self.graph @ shares)
-            shares = normalize(
-                shares + np.float32(0.6 * self.scarcity**2) * usual[self.category], "l1"
-            )
-        return Model(self.space, weights, self.category_ids, usual, self.scarcity), shares
-
-
-def _shorten(features: Features) -> Features:
-    return Features(features.letters, features.vectors * _VECTOR_LENGTH)
-
-
-def _shares(scores: np.ndarray, scarcity: float) -> np.ndarray:
-    """Scores lie closer together when there are few decisions."""
-    return softmax(scores / np.float32(0.25 - 0.15 * scarcity), axis=1)
-
-
-def _likeness(names: Features, anchors: Features, classes: np.ndarray) -> np.ndarray:
-    """To each class's nearest text, less the mean: some classes are a little like everything."""
-    chunks = np.array_split(np.arange(len(names)), len(names) // _CHUNK + 1)
-    found = np.vstack(
-        [
-            best_by_class(names.vectors[rows] @ anchors.vectors.T, classes)
-            + 0.5 * best_by_class((names.letters[rows] @ anchors.letters.T).toarray(), classes)
-            for rows in chunks
-        ]
-    )
-    return found - found.sum(axis=0) / (len(found) + 100)
+        shares, reach = own, np.float32(0.55 * scarcity**2)
+        for _ in range(3 if scarcity else 0):
+            shares = (1 - reach) * own + reach * (self.graph @ shares)
+        luck = np.random.default_rng(0).random(len(known))
+        heard = known[np.argsort(luck - taught.is_single[known])[:MAX_WITNESSES]]
+        witnesses = Witnesses(self.names[heard], taught.classes[heard], self.by_sense)
+        weights = sharpness * (weights + trust * self.first_weights)
+        model = Model(self.space, witnesses, weights, self.category_ids, usual, scarcity)
+        return model, normalize(shares, "l1")

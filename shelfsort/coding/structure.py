@@ -48,7 +48,6 @@ def read_taxonomy(sheet: Sheet) -> Taxonomy:
                 code,
                 _DURABILITY.sub("", title),
                 line.cells.get(parent_column) or None,
-                is_service=title.endswith("(S)"),
                 translations=[line.cells[c] for c in translated if c != title_column],
                 notes=[note for column in NOTES for note in _notes(line.cells.get(column, ""))],
             )

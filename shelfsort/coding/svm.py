@@ -38,17 +38,24 @@ def fit(
     labels: np.ndarray,
     costs: np.ndarray,
     n_classes: int,
-) -> np.ndarray:
-    """Weights from these rows, each with its label and its cost of error (LinearSVC's C)."""
+    offsets: np.ndarray | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Weights from these rows, each with its label and its cost of error (LinearSVC's C).
+
+    `offsets` are scores that the rows have already, which the weights only correct. The second
+    result is how much of each row's scores comes from that row itself.
+    """
     letters, vectors = features.letters, features.vectors
     weights = np.zeros((letters.shape[1] + vectors.shape[1], n_classes), np.float32)
-    duals = np.zeros((len(rows), n_classes), np.float32)
+    duals, echoes = np.zeros((2, len(rows), n_classes), np.float32)
     arrays = letters.indptr.astype(np.int64), letters.indices.astype(np.int32), letters.data
     examples = rows.astype(np.int64), labels.astype(np.int64), costs.astype(np.float32)
+    start = np.zeros_like(duals) if offsets is None else offsets.astype(np.float32)
     random = np.random.default_rng(0)
     for _ in range(EPOCHS):
-        _epoch(*arrays, vectors, *examples, random.permutation(len(rows)), duals, weights)
-    return weights
+        order = random.permutation(len(rows))
+        _epoch(*arrays, vectors, *examples, start, order, duals, echoes, weights)
+    return weights, echoes
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True)
@@ -60,8 +67,10 @@ def _epoch(
     rows: np.ndarray,
     labels: np.ndarray,
     costs: np.ndarray,
+    offsets: np.ndarray,
     order: np.ndarray,
     duals: np.ndarray,
+    echoes: np.ndarray,
     weights: np.ndarray,
 ) -> None:
     width, n_classes = len(weights) - vectors.shape[1], weights.shape[1]
@@ -69,8 +78,9 @@ def _epoch(
     for i in order:
         row, ridge, square = rows[i], 0.5 / costs[i], 0.0
         first, letters = indptr[row], indptr[row + 1] - indptr[row]
-        step[:] = 0
-        for at in range(letters + vectors.shape[1]):
+        length = letters + vectors.shape[1] * vectors[row].any()
+        step[:] = offsets[i]
+        for at in range(length):
             value = data[first + at] if at < letters else vectors[row, at - letters]
             column = indices[first + at] if at < letters else width + at - letters
             square += value * value
@@ -81,8 +91,8 @@ def _epoch(
             gradient = sign * step[c] - 1 + ridge * duals[i, c]
             dual = max(duals[i, c] - gradient / (square + ridge), 0.0)
             step[c] = sign * (dual - duals[i, c])
-            duals[i, c] = dual
-        for at in range(letters + vectors.shape[1]):
+            duals[i, c], echoes[i, c] = dual, sign * dual * square
+        for at in range(length):
             value = data[first + at] if at < letters else vectors[row, at - letters]
             column = indices[first + at] if at < letters else width + at - letters
             for c in range(n_classes):

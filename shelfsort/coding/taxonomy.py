@@ -17,7 +17,6 @@ class Taxon:
     title: str
     parent_code: str | None = None
     level: int = 1
-    is_service: bool = False
     translations: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -51,7 +50,8 @@ class Taxonomy:
         return {taxon.parent_code for taxon in self.taxa.values() if taxon.parent_code}
 
     def as_json(self) -> str:
-        return json.dumps([asdict(taxon) for taxon in self.taxa.values()])
+        # Nothing reads `is_service`, but a released migration's query needs it.
+        return json.dumps([asdict(taxon) | {"is_service": False} for taxon in self.taxa.values()])
 
     def classes(
         self, used: Iterable[str], scope: Sequence[str] = (), level: int | None = None

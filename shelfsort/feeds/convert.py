@@ -37,7 +37,10 @@ class Converter:
     def convert(self, chunk: Chunk) -> pa.Table:
         source = self._source
         chunk, broken, raw = _set_aside_broken(chunk, _raw(chunk, source.table.header))
-        out = {name: source.cells(chunk, name) for name in ("name", *_DETAILS)}
+        out = {name: source.cells(chunk, name) for name in ("name", "code", *_DETAILS)}
+        out["code_is_number"] = pa.nulls(len(chunk), pa.bool_())
+        if chunk.is_number and "code" in source.columns:
+            out["code_is_number"] = chunk.is_number[source.columns["code"]]
         out["size"] = self._pricing.sizes(chunk)
         shops = source.shops(chunk)
         out |= self._pricing.columns(chunk, shops, out["name"], out["size"])

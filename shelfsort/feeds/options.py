@@ -18,6 +18,7 @@ FIELDS = (
     "brand",
     "size",
     "retailer_category",
+    "code",  # only where it is mapped
 )
 
 

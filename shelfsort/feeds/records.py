@@ -13,6 +13,8 @@ SCHEMA = pa.schema(
         ("brand", pa.string()),
         ("size", pa.string()),
         ("retailer_category", pa.string()),
+        ("code", pa.string()),  # the office's own, of the active taxonomy
+        ("code_is_number", pa.bool_()),
         ("price", pa.string()),  # a plain decimal for the whole pack, at most 6 places
         ("currency", pa.string()),
         ("quantity", pa.float64()),

@@ -50,21 +50,27 @@ def export(
 def import_(
     file: Annotated[Path, typer.Argument(help="Columns name and code. Empty codes are skipped.")],
     encoding: options.Encoding = None,
+    skip_conflicts: Annotated[
+        bool, typer.Option("--skip-conflicts", help="List names with two codes, and take the rest.")
+    ] = False,
 ) -> None:
     """Take decisions from a file: all of them, or none."""
     from shelfsort.stages.coding.imports import import_codes
 
-    done = import_codes(session.database(), file, session.user(), encoding=encoding)
+    done = import_codes(session.database(), file, session.user(), encoding, skip_conflicts)
     confirm(done.decision) if done.decision else print("The file holds no new decision.")
     remarks = {
         "Rows without a code, skipped": done.without_code,
         "Names that had this code already": done.already_so,
         "Earlier decisions overruled": done.overruled,
         "Names not seen yet, kept for when they arrive": done.not_seen_yet,
+        "Names with two codes, left out": len(done.conflicts),
     }
     for remark, count in remarks.items():
         if count:
             console.say(f"{remark}: {count:,}.")
+    for conflict in done.conflicts:
+        console.say(f"  {conflict}", "yellow")
 
 
 @audit.command()

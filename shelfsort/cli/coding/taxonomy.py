@@ -44,5 +44,6 @@ def search(
     """Find codes in the active taxonomy."""
     from shelfsort.stages.coding.taxonomy import search
 
-    found = search(session.database(), " ".join(words or ()))
+    run = session.reading_run()
+    found = search(run.database, run.settings, " ".join(words or ()))
     show_cells(["code", "title"], ((taxon.code, taxon.title) for taxon in found))

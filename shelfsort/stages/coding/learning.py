@@ -4,7 +4,9 @@ import json
 
 import pandas as pd
 
+from shelfsort.stages.categories.kinds import lexicon_of
 from shelfsort.stages.categories.proposal import ASSIGNMENTS
+from shelfsort.stages.coding.feed_codes import take_feed_codes
 from shelfsort.stages.coding.lessons import (
     CLASSIFIER_KEY,
     FIGURES,
@@ -16,29 +18,29 @@ from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store.database import Transaction
 
 # Raise it whenever a stored classifier would score names differently.
-VERSION = 2
+VERSION = 3
 
 
 @stage
 def learn(run: Run) -> Counts:
-    """Retrain if decisions or settings have changed. Otherwise score the new names, if any."""
+    """Retrain if decisions, settings or the lexicon have changed. Otherwise score new names."""
+    counts = take_feed_codes(run)
     with run.database.transaction() as tx:
         run.drop(SUGGESTIONS, tx)
         # Saved before any work, so that the publisher can tell if the state has changed since.
         state = _state(tx)
         run.save(LEARNT, state, tx)
-        fingerprint = json.dumps(
-            [VERSION, state.taxonomy_id, state.verdicts, run.settings.coding.model_dump()]
-        )
+        versions = VERSION, lexicon_of(run.settings).version, state.taxonomy_id
+        fingerprint = json.dumps([*versions, state.verdicts, run.settings.coding.model_dump()])
         last = next(
             (x for x in tx.rows("coding.live_classifier") if x.fingerprint == fingerprint), None
         )
         has_new = run.has(ASSIGNMENTS, tx)
         if not has_new and not tx.value("coding.has_names", only_unscored=bool(last)):
-            return {}
+            return counts
     from shelfsort.stages.coding.teaching import teach
 
-    return teach(run, state.taxonomy_id, fingerprint, last)
+    return counts | teach(run, state.taxonomy_id, fingerprint, last)
 
 
 def suggest_codes(run: Run) -> None:

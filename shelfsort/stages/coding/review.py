@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from shelfsort.store.database import Database
+from shelfsort.coding.hindsight import Hindsight, Seen
+from shelfsort.store.database import Database, Row
 
 SUGGESTIONS = 3
 CANDIDATES = 200
+FRESH_ANSWERS = 1_000
 
 
 @dataclass(frozen=True)
@@ -32,7 +34,8 @@ class PastDecision:
 
 
 def queue(database: Database, limit: int) -> list[Item]:
-    """Decisions that a new taxonomy has split, then open names in the order last learnt."""
+    """Decisions that a new taxonomy has split, then open names in the order last learnt, as
+    corrected by the answers since."""
     with database.transaction() as tx:
         release = tx.value("releases.latest_release")
         titles = dict(tuple(row) for row in tx.rows("coding.titles"))
@@ -41,14 +44,22 @@ def queue(database: Database, limit: int) -> list[Item]:
             if tx.value("coding.has_names_to_review")
             else []
         )
-        rows = [*split, *tx.rows("coding.open_names", limit=limit)]
+        fresh = tx.rows("coding.fresh_answers", most=FRESH_ANSWERS)
+        waiting = tx.rows("coding.open_names", limit=limit + CANDIDATES * bool(fresh))
+    since = Hindsight((_seen(row), row.answer) for row in fresh)
+    rows = [*split, *sorted(waiting, key=lambda row: row.position * since.worth(_seen(row)))]
     items: dict[int, Item] = {}
     for row in rows:
-        codes = dict.fromkeys([*(c for c in row.codes if c in row.heirs), *row.heirs, *row.codes])
+        likely = since.codes(_seen(row))
+        codes = dict.fromkeys([*(c for c in likely if c in row.heirs), *row.heirs, *likely])
         suggestions = [(code, titles[code]) for code in codes if code in titles][:SUGGESTIONS]
         about = row.name_id, row.name, row.category_id, row.category_label, row.reason
         items.setdefault(row.name_id, Item(*about, suggestions, release))
     return list(items.values())[:limit]
+
+
+def _seen(row: Row) -> Seen:
+    return Seen(row.kind, row.category_id, row.codes)
 
 
 def similar_decisions(database: Database, name_id: int, count: int = 5) -> list[PastDecision]:

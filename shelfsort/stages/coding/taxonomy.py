@@ -6,14 +6,15 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from shelfsort.coding import crosswalk, structure
-from shelfsort.coding.builtin import NAME, examples
 from shelfsort.coding.crosswalk import Heirs, Mapping, by_likeness
-from shelfsort.coding.rules import spell
 from shelfsort.coding.taxonomy import Taxon, Taxonomy
 from shelfsort.errors import ShelfsortError
+from shelfsort.settings import Settings
+from shelfsort.stages.categories.kinds import CONTEXT_KEY, lexicon_of
 from shelfsort.stages.coding.sheets import open_sheet
 from shelfsort.stages.releases.decisions import Decision, deciding, record
 from shelfsort.stages.releases.release import finish_release
+from shelfsort.store import blobs
 from shelfsort.store.database import Database, Transaction
 
 
@@ -76,24 +77,13 @@ def stored(tx: Transaction, taxonomy_id: int) -> Taxonomy:
     return Taxonomy({row.code: Taxon(**row._asdict()) for row in rows})
 
 
-def search(database: Database, query: str = "") -> list[Taxon]:
-    """Entries whose code starts so, then those with these words in the title, then in the notes."""
+def search(database: Database, settings: Settings, query: str = "") -> list[Taxon]:
+    from shelfsort.coding.search import find_codes
+
     with database.transaction() as tx:
-        active = tx.rows("coding.active_taxonomy")[0]
-        taxonomy = stored(tx, active.taxonomy_id)
-    starts = [f" {word}" for word in spell(query).split()]
-    products = examples() if active.name == NAME else {}
-    found = []
-    for code, taxon in taxonomy.taxa.items():
-        if code.casefold().startswith(query.strip().casefold()):
-            found.append((0, False, code))
-            continue
-        texts = [[taxon.title], taxon.translations + products.get(code, []), taxon.notes]
-        for rank, text in enumerate(map(spell, map(" ".join, texts)), 1):
-            if starts and all(start in text for start in starts):
-                found.append((rank, code in taxonomy.parents, code))
-                break
-    return [taxonomy.taxa[code] for *_, code in sorted(found)]
+        taxonomy = stored(tx, tx.value("coding.active_taxonomy"))
+        context = blobs.load_json(tx, CONTEXT_KEY) if blobs.exists(tx, CONTEXT_KEY) else {}
+    return find_codes(taxonomy, query, lexicon_of(settings), context.get("languages", ()))
 
 
 def _mappings(tx: Transaction, taxonomy_id: int) -> dict[int, Mapping]:

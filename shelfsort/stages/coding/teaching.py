@@ -7,10 +7,17 @@ import numpy as np
 import pandas as pd
 
 from clustering.text import clean
-from shelfsort.coding import suggestions
-from shelfsort.coding.suggestions import Coder, Lesson
+from shelfsort.coding.anchors import Sources
+from shelfsort.coding.names import with_readings
+from shelfsort.coding.suggestions import Coder, Lesson, Study
 from shelfsort.coding.taxonomy import UNSURE
 from shelfsort.stages.categories.encoding import NameLoader
+from shelfsort.stages.categories.kinds import (
+    lexicon_of,
+    prepare_kinds,
+    stored_context,
+    stored_kinds,
+)
 from shelfsort.stages.categories.proposal import ASSIGNMENTS
 from shelfsort.stages.coding.lessons import CLASSIFIER_KEY, FIGURES, SUGGESTIONS
 from shelfsort.stages.coding.taxonomy import stored
@@ -42,7 +49,9 @@ def teach(run: Run, taxonomy_id: int, fingerprint: str, last: Row | None) -> Cou
     if new.empty and (last or not scored):
         return {}
     if kept and kept["encoder"] == loader.version and scored:
-        found = Coder.of(kept).suggest(new, loader.load(new).vectors)
+        found = Coder.of(kept).suggest(
+            new.join(stored_kinds(run, new.index)), loader.load(new).vectors
+        )
         counts: Counts = {"scored": len(found)}
     else:
         with run.database.transaction() as tx:
@@ -63,6 +72,8 @@ def _names(run: Run, tx: Transaction, only_unscored: bool) -> pd.DataFrame:
 
 def study(run: Run, taxonomy_id: int) -> pd.DataFrame:
     """Suggestions for the published names, from a classifier that is not kept."""
+    # No night may have run since the lexicon came or changed.
+    prepare_kinds(run, pd.Series([], dtype="str"))
     with run.database.transaction() as tx:
         table = _names(run, tx, only_unscored=False)
     return _train(run, NameLoader(run), table, taxonomy_id).suggestions.loc[table.index]
@@ -109,8 +120,12 @@ def _train(run: Run, loader: NameLoader, table: pd.DataFrame, taxonomy_id: int) 
     vectors = loader.load(table).vectors
     if len(unseen):
         vectors = np.vstack([vectors, encode([clean(name) or "?" for name in unseen["name"]])])
-    chosen: dict = run.settings.coding.model_dump() | {"seed": run.settings.seed}
-    return suggestions.learn(pd.concat([table, unseen]), vectors, taxonomy, encode, **chosen)
+    lexicon, context = lexicon_of(run.settings), stored_context(run)
+    unseen = with_readings(unseen, lexicon.read(unseen["name"].tolist(), context))
+    table = pd.concat([table.join(stored_kinds(run, table.index)), unseen])
+    sources, chosen = Sources(lexicon, context.languages, encode), run.settings.coding
+    ready = Study(table, vectors, taxonomy, sources, chosen.scope, chosen.level, run.settings.seed)
+    return ready.learn(table, chosen.precision, run.settings.seed)
 
 
 def _encode(run: Run, loader: NameLoader, texts: Sequence[str]) -> np.ndarray:

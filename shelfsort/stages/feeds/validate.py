@@ -57,6 +57,7 @@ def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -
         tx.run("feeds.record_row_check", run_id=run.run_id, file_id=file_id, name=name, count=count)
     tx.run("feeds.add_feeds", file_id=file_id, stray_reasons=[BAD_DAY, BAD_SHOP])
     tx.run("feeds.add_listings")
+    tx.run("feeds.add_feed_codes", file_id=file_id)
     tx.run("store.analyse_grown")
     tx.run("feeds.add_observations")
     tx.run("store.analyse_grown")

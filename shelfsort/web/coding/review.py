@@ -37,7 +37,7 @@ def queue(visit: Visit, skip: Skipped = 0) -> Response:
 
 @router.get("/choices/codes")
 def code_choices(visit: Visit, q: Search = "") -> Response:
-    found = taxonomy.search(visit.database, q)[:MOST_CHOICES]
+    found = taxonomy.search(visit.database, visit.settings, q)[:MOST_CHOICES]
     return visit.show("choices", field="answer", choices=[(x.code, x.title, x.code) for x in found])
 
 

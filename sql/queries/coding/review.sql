@@ -5,7 +5,7 @@ SELECT EXISTS (SELECT FROM live_code WHERE status = 'to review');
 -- Those whose decision a new taxonomy has split or dropped, with the codes it may have become.
 SELECT DISTINCT ON (n.name_id)
     n.name_id, n.name, a.category_id, a.category_label, 'was ' || v.answer AS reason,
-    coalesce(g.codes, '{}') AS codes,
+    coalesce(g.codes, '{}') AS codes, NULL AS kind,
     ARRAY(
         SELECT code FROM code_mapping
         WHERE taxonomy_id = (SELECT taxonomy_id FROM active_taxonomy)
@@ -28,7 +28,9 @@ ORDER BY n.name_id
 LIMIT :limit;
 
 -- name: open_names
-SELECT n.name_id, n.name, a.category_id, a.category_label, g.reason, g.codes, '{}'::text[] AS heirs
+SELECT
+    n.name_id, n.name, a.category_id, a.category_label, g.reason, g.codes, k.kind, g.position,
+    '{}'::text[] AS heirs
 FROM (
     SELECT * FROM suggestion g
     WHERE (
@@ -43,7 +45,32 @@ FROM (
 ) g
 JOIN name n USING (name_id)
 JOIN live_assignment a USING (name_id)
+LEFT JOIN name_kind k USING (name_id)
 ORDER BY position, name_id;
+
+-- name: fresh_answers
+-- People's standing answers on names, given since the classifier's run began. The latest come first.
+WITH fresh AS (
+    SELECT verdict_id, name_key, live_answer FROM standing_verdict
+    WHERE name_key IS NOT NULL AND live_answer IS NOT NULL AND decision_id IN (
+        SELECT decision_id FROM decision WHERE decided_at > (
+            SELECT started_at FROM classifier JOIN run USING (run_id)
+            ORDER BY classifier_id DESC LIMIT 1
+        )
+    )
+    ORDER BY verdict_id DESC
+    LIMIT :most
+)
+SELECT kind, category_id, codes, live_answer AS answer
+FROM (SELECT DISTINCT ON (name_key) * FROM fresh ORDER BY name_key, verdict_id DESC) latest
+CROSS JOIN LATERAL (
+    SELECT kind, category_id, codes
+    FROM listing_key JOIN listing USING (listing_id) JOIN assignment USING (name_id)
+    JOIN suggestion USING (name_id) LEFT JOIN name_kind USING (name_id)
+    WHERE name_key = latest.name_key AND to_release IS NULL
+    LIMIT 1
+) seen
+ORDER BY verdict_id DESC;
 
 -- name: past_decisions_near
 -- Candidates only: the latest decisions on names of the same category or of a suggested code.

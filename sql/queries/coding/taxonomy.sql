@@ -5,7 +5,7 @@ SELECT taxonomy_id, name FROM active_taxonomy;
 SELECT taxonomy_id FROM taxonomy ORDER BY taxonomy_id;
 
 -- name: taxa
-SELECT code, title, parent_code, level, is_service, translations, notes FROM taxon
+SELECT code, title, parent_code, level, translations, notes FROM taxon
 WHERE taxonomy_id = :taxonomy_id
 ORDER BY code COLLATE "C";
 

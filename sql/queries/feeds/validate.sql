@@ -14,7 +14,7 @@ CREATE TEMP TABLE staged (
     position bigint, line bigint, retailer_id integer, observed_on date,
     key text, name text, sku text, url text, brand text, size text, retailer_category text,
     price numeric, currency text, quantity numeric, unit text, unit_price numeric,
-    is_multibuy boolean,
+    is_multibuy boolean, code text, code_is_number boolean,
     listing_hash uuid GENERATED ALWAYS AS (md5(
         retailer_id::text || chr(31) || key || chr(31) || name || chr(31) || coalesce(sku, '')
         || chr(31) || coalesce(brand, '') || chr(31) || coalesce(size, '')
@@ -158,6 +158,13 @@ FROM staged_listing s
 JOIN product p ON p.hash = s.product_hash
 JOIN name n ON n.hash = s.name_hash
 ORDER BY s.position;
+
+-- name: add_feed_codes
+INSERT INTO feed_code
+SELECT
+    :file_id, retailer_id, observed_on, min(line), name, code, coalesce(bool_or(code_is_number), false)
+FROM staged WHERE code IS NOT NULL
+GROUP BY retailer_id, observed_on, name, code;
 
 -- name: add_observations
 -- Of a product's rows on a day, one is kept per price. One with no price, or the same price
