@@ -1,7 +1,7 @@
 """The order of review: the names whose decision would settle the most doubt come first.
 
-This is greedy facility location over the whole catalogue. Once a name is picked, those like it count
-as covered, so a family of near-identical names costs one decision and the queue moves on.
+This is greedy facility location over the whole catalogue. Once a name is picked, those like it
+count as covered, so a family of near-identical names costs one decision and the queue moves on.
 """
 
 import heapq

@@ -145,7 +145,59 @@ def test_a_split_that_lost_a_branch_stays_in_doubt():
     assert then({"a": Heirs(frozenset("bc"))}, dict.fromkeys("bc", sure("d"))) == {"a": sure("d")}
 
 
+def test_names_with_two_codes_can_be_left_out(shop):
+    rows = [("Oak whole milk", MILK), ("Oak rye bread", BREAD), ("OAK whole milk", BREAD)]
+    path = shop.office.write("twice.csv", rows, ("name", "code"))
+    said = shop("labels", "import", path, "--skip-conflicts").err
+    assert "left out: 1." in said and "line 4: 'OAK whole milk' has two codes" in said
+    assert {name for name, (code, _) in shop.codes().items() if code} == {"Oak rye bread"}
+
+
+def test_a_feed_column_brings_codes_as_one_decision(shop):
+    given = {"Oak rye bread": BREAD, "Yew rye bread": BREAD, "Elm shampoo": "7.7.7.7"}
+    given |= {"Oak whole milk": BREAD, "Oak coffee beans": BREAD}
+    rows = [(*row, given.get(row[0], "")) for row in shop.rows(more=["Yew rye bread"])]
+    header = ("sku", "name", "price", "retailer_category", "coicop")
+    path = shop.office.write("coded.csv", rows, header)
+
+    def load(day, *flags):
+        return shop("run", path, "--retailer", "corner", "--date", day, *flags).err
+
+    def by_people():
+        return {name: code for name, (code, source) in shop.codes().items() if source == "person"}
+
+    load("2025-01-11")
+    assert not by_people()
+    shop("code", "name", "Oak whole milk", MILK)
+    shop("code", "rule", COFFEE, "--include", "coffee", "--apply")
+    said = " ".join(load("2025-01-11", "--map", "code=coicop").split())
+    assert by_people() == {"Oak rye bread": BREAD, "Yew rye bread": BREAD, "Oak whole milk": MILK}
+    assert "'7.7.7.7' is unknown" in said
+    assert all(f"would overrule the decision {code}" in said for code in (MILK, COFFEE))
+
+    shop("undo", shop.office.one("SELECT decision_id FROM pub.decision WHERE decided_by = 'feed'"))
+    assert "was undone" in " ".join(load("2025-01-12", "--map", "code=coicop").split())
+    assert by_people() == {"Oak whole milk": MILK}
+
+
+def test_the_queue_learns_from_answers_without_a_run(shop):
+    def queue():
+        return {row["name"]: row["suggestion_1"] for row in shop.table("review", "export", "--limit", 200)}  # fmt: skip
+
+    before = queue()
+    first = next(iter(before))
+    shop("code", "name", first, "01.1.9.9")
+    after = queue()
+    family = [name for name in after if name.split()[1:] == first.split()[1:]]
+    assert {after[name] for name in family} == {"01.1.9.9"}
+    assert all(after[name] == before[name] for name in after if before[name] != before[first])
+    assert list(after).index(family[0]) >= list(before).index(family[0])
+    shop("undo")
+    assert queue() == before
+
+
 def test_search(shop):
+    assert shop.table("taxonomy", "search", "diapers")[0]["code"] == "13.2.9.1"
     assert shop.table("taxonomy", "search", "ketch")[0]["code"] == "01.1.9.3"
     assert shop.table("taxonomy", "search", "Skimmed", "MILK")[0]["code"] == "01.1.4.2"
     assert [row["code"] for row in shop.table("taxonomy", "search", "01.2.2")] == ["01.2.2", COFFEE]

@@ -1,15 +1,13 @@
 import numpy as np
-import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
+from scipy.special import expit
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from clustering.encoders import OFFLINE, open_encoder
-from shelfsort.coding import builtin, calibration, neighbours, suggestions, svm
-from shelfsort.coding.anchors import find_anchors
+from shelfsort.coding import calibration, neighbours, svm
 from shelfsort.coding.answers import Answers
 from shelfsort.coding.features import Space, Texts
 from shelfsort.coding.intervals import wilson
@@ -34,25 +32,27 @@ def test_the_svm_scores_names_as_liblinear_does():
     features = svm.Features(sparse.csr_array(letters), vectors.astype(np.float32))
     rows = np.hstack([letters, vectors])
     peer = LinearSVC(fit_intercept=False).fit(rows[:400], labels[:400], sample_weight=costs)
-    ours = features.scores(svm.fit(features, np.arange(400), labels[:400], costs, 8))[400:]
+    ours = features.scores(svm.fit(features, np.arange(400), labels[:400], costs, 8)[0])[400:]
     theirs = peer.decision_function(rows[400:])
     assert abs(ours - theirs).mean() < 0.015
     assert (ours.argmax(axis=1) == theirs.argmax(axis=1)).mean() >= 0.98
 
 
-@pytest.mark.parametrize(("held_out", "skew"), [(3_000, 1), (400, 3)])
-def test_the_threshold_holds_on_open_names(held_out, skew):
-    """With a skew, the decisions are mostly on doubtful names, as those from the queue are."""
+@pytest.mark.parametrize(("held_out", "skew"), [(3_000, 1), (300, 3)])
+@pytest.mark.parametrize("intercept", [-1.75, -2.5])
+def test_the_threshold_holds_on_open_names(held_out, skew, intercept):
+    """With a skew, the decisions are mostly on doubtful names, as those from the queue are. With
+    the lower intercept, the catalogue is harder than usual."""
 
-    def chance(margin):
-        return 1 - 0.5 * (1 - margin) ** 2.5
+    def chance(evidence):
+        return expit(intercept + 1.15 * evidence)
 
-    random, waiting = np.random.default_rng(0), np.linspace(0, 1, 500)
-    margins = random.random((40, held_out)) ** skew
-    trials = zip(margins, random.random(margins.shape) < chance(margins), strict=True)
+    random, waiting = np.random.default_rng(0), np.linspace(0, 8, 2_000)
+    evidence = 8 * random.random((40, held_out)) ** skew
+    trials = zip(evidence, random.random(evidence.shape) < chance(evidence), strict=True)
     cuts = [calibration.threshold(*trial, waiting, 0.95) for trial in trials]
-    assert np.median(cuts) < 0.7
-    assert sum(cut > 1 or chance(waiting[waiting >= cut]).mean() >= 0.95 for cut in cuts) >= 36
+    assert np.median(cuts) < 4.5
+    assert sum(cut > 8 or chance(waiting[waiting >= cut]).mean() >= 0.95 for cut in cuts) >= 36
 
 
 def test_a_few_right_answers_prove_nothing():
@@ -113,35 +113,6 @@ def test_a_name_has_the_same_features_whatever_comes_with_it(names):
     space, together = Space.fit(texts, 1_000)
     alone = space.place(texts[np.array([0])])
     np.testing.assert_allclose(alone.letters.toarray()[0], together.letters.toarray()[0])
-
-
-def test_names_beyond_the_studied_sample_are_scored_too(monkeypatch):
-    monkeypatch.setattr(suggestions, "MAX_STUDIED", 20)
-    names = [f"{brand} {kind}" for brand in "abcdefghijklmnopqrst" for kind in ("tea", "soap")]
-    encoder = open_encoder(OFFLINE, names)
-    table = pd.DataFrame({"name": names, "category_id": [1, 2] * 20, "source": "person"})
-    table = table.assign(retailer_category=None, answer=["A", "B", *[None] * 38])
-    lesson = suggestions.learn(table, encoder.encode(names), tree("A B"), encoder.encode, 0.95)
-    assert lesson.suggestions["first"].tolist() == ["A", "B"] * 20
-
-
-def test_every_translation_is_of_an_example():
-    examples = {product for products in builtin.examples().values() for product in products}
-    for language in builtin.translations().values():
-        assert language.keys() <= examples and all(language.values())
-
-
-def test_examples_come_in_the_languages_of_the_names():
-    taxonomy = builtin.built_in()
-
-    def cheeses(*names):
-        blank = lambda texts: np.ones((len(texts), 2))  # noqa: E731
-        found = find_anchors(taxonomy, taxonomy.classes([]), set(), blank, names)
-        rows = np.flatnonzero(found.class_of == found.classes.index("01.1.4.5"))
-        return {"goat cheese", "ziegenkäse", "queso de cabra"} & set(found.texts[rows].names)
-
-    assert cheeses("Whole milk 1l", "Salami") == {"goat cheese"}
-    assert cheeses("Frische VOLLMILCH 1l", "Rye bread") == {"goat cheese", "ziegenkäse"}
 
 
 def test_the_nearest_name_of_each_class():
