@@ -158,7 +158,7 @@ class Learner:
         known = np.flatnonzero(taught.classes >= 0)
         classes = taught.classes[known]
         costs = np.where(taught.is_single[known], _COSTS["single"], _COSTS["group"])
-        # The first scores shrink towards the SVM's "no", so that one decision can overrule them.
+        # The first scores shrink towards the SVM's "no", so that decisions can overrule them.
         trust = np.float32(0.3 + 0.3 * scarcity)
         scores = trust * (self.first_scores + 1) - 1
         weights, _ = svm.fit(self.rows, known, classes, costs, self.n_classes, scores[known])

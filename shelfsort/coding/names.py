@@ -39,7 +39,7 @@ class Placed:
         return Placed(*(part[rows] for part in vars(self).values()))
 
     def tagged(self, category_ids: np.ndarray) -> Features:
-        """After the letters come the sense, kind, shelf, subclass and category, so that one
+        """After the letters come the sense, kind, shelf, subclass and category, so that a
         decision can speak for all the names that share one of them."""
         kind = np.array([*(number for number, _ in senses()), UNKNOWN])[self.senses]
         subclass, distinct = pd.factorize(pd.Series([codes for _, codes in senses()]))

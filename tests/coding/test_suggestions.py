@@ -42,9 +42,9 @@ def test_goods_services_and_unread_names_of_a_known_brand():
     assert not found["is_confident"].any()
 
 
-def test_one_decision_overrules_the_lexicon_for_a_kind():
-    names = branded("ketchup", "cheddar")
-    found = suggest(names, answers={names[0]: "01.1.7.9"})
+def test_two_decisions_overrule_the_lexicon_for_a_kind():
+    names = [*branded("ketchup"), *(f"Vexmoor cheddar {age} months" for age in range(20))]
+    found = suggest(names, answers=dict.fromkeys([names[0], names[7]], "01.1.7.9"))
     assert found["first"].tolist() == ["01.1.7.9"] * 20 + ["01.1.4.5"] * 20
 
 
@@ -87,5 +87,5 @@ def test_a_large_family_costs_one_decision():
 def test_names_beyond_the_studied_sample_are_scored_too(monkeypatch):
     monkeypatch.setattr(suggestions, "MAX_STUDIED", 20)
     names = branded("tea", "soap")
-    found = suggest(names, own(A="title", B="title"), {names[0]: "A", names[-1]: "B"})
+    found = suggest(names, own(A="Tea and herbal infusions", B="Soap and shower gel"))
     assert found["first"].tolist() == ["A"] * 20 + ["B"] * 20
