@@ -53,14 +53,16 @@ def _recut(
     seed: int,
 ) -> np.ndarray:
     """Exactly `count` clusters, by joining the natural ones or by splitting them."""
-    is_joining = count <= labels.max()
-    groups = of_clusters(labels, kinds, DEPARTMENT)[labels] if is_joining else labels
+    groups = of_clusters(labels, kinds, DEPARTMENT)[labels]
+    if count > labels.max():
+        # Categories are first parted into their kinds, and only then are kinds cut up.
+        groups, labels = labels, renumber(labels * (kinds.max() + 2) + kinds + 1)
     graph = favour(graph, groups, _COHESION)
     if previous is not None:
         return repartition(favour(graph, labels, _COHESION), previous, count, seed)
-    if is_joining:
+    if count <= labels.max() + 1:
         return partition(contract(graph, labels), count, seed)[labels]
-    return partition(graph, count, seed)
+    return partition(favour(graph, labels, _COHESION), count, seed)
 
 
 def _lexical_weight(

@@ -19,7 +19,8 @@ _VOTERS = 15
 FAIRLY_SURE, _SURE = 0.4, 0.7
 # From this likeness to its nearest known text, a new one is of a familiar sort.
 _FAMILIAR = 0.5
-_HOME_SHARE = 0.1
+# A category is home to a shelf that makes up this much of it, or that has this much there.
+_HOME_SHARE, _SHELF_SHARE, _TWO_NAMES = 0.1, 0.2, 1.2
 
 
 def place(known: Catalogue, new: Corpus) -> Placed:
@@ -53,10 +54,12 @@ def _homes(known: Catalogue, new: Readings) -> sparse.csr_array:
     shelves = ancestors(known.readings.kinds, SHELF)
     weights = trust(known.readings)
     pairs = renumber(categories * len(kinds()) + shelves)
-    weights *= (
-        np.bincount(pairs, weights)[pairs]
-        >= _HOME_SHARE * np.bincount(categories, weights)[categories]
+    together = np.bincount(pairs, weights)[pairs]
+    marks_category = together >= _HOME_SHARE * np.bincount(categories, weights)[categories]
+    holds_shelf = together >= np.maximum(
+        _SHELF_SHARE * np.bincount(shelves + 1, weights)[shelves + 1], _TWO_NAMES
     )
+    weights *= marks_category | holds_shelf
     homes = sparse.csr_array((len(new.kinds), categories.max() + 1))
     for level, weight in ((KIND, 1), (SHELF, 0.01)):
         rows = ancestors(known.readings.kinds, level) + 1

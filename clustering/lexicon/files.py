@@ -31,12 +31,16 @@ class Terms:
     language: dict[str, list[str]] = field(default_factory=dict)
     modifiers: dict[str, list[str]] = field(default_factory=dict)
     kinds: dict[str, list[str]] = field(default_factory=dict)
+    titles: dict[str, str | None] = field(default_factory=dict)
+    """Those of earlier files, which stay when their term is taken over."""
 
     def setting(self, key: str, default: str = "") -> str:
         return self.language[key][-1] if self.language.get(key) else default
 
     def title(self, kind: str) -> str | None:
-        return next((t for t in self.kinds.get(kind, ()) if t[0] not in (BRAND, VAGUE)), None)
+        return self.titles.get(kind) or next(
+            (t for t in self.kinds.get(kind, ()) if t[0] not in (BRAND, VAGUE)), None
+        )
 
 
 @cache
@@ -49,15 +53,28 @@ def sources(added: Sequence[Path] = ()) -> dict[str, list[Path]]:
     found = {path.stem: [path] for path in sorted(BUILT_IN.glob("*.txt"))}
     for path in added:
         code = read([path]).setting("code", path.stem).casefold()
+        if not regex.fullmatch(r"[a-z]{2,3}", code):
+            raise ValueError(
+                f"{path} does not say its language; name it like en.txt, or start it with the "
+                "lines [language] and code = en, and put [kinds] above its terms."
+            )
         found.setdefault(code, []).append(path)
     return found
 
 
 def read(paths: Sequence[Path]) -> Terms:
-    """A later file adds to the earlier ones."""
+    """A later file adds to the earlier ones, and takes over any term that it gives another kind."""
     terms = Terms()
     for path in paths:
-        for section, key, words in _entries(path):
+        entries = list(_entries(path))
+        if terms.kinds:
+            claimed = {
+                _bare(w) for section, _, words in entries if section == "kinds" for w in words
+            }
+            for kind, words in terms.kinds.items():
+                terms.titles.setdefault(kind, terms.title(kind))
+                words[:] = [word for word in words if _bare(word) not in claimed]
+        for section, key, words in entries:
             getattr(terms, section).setdefault(key, []).extend(words)
     return terms
 
@@ -84,7 +101,7 @@ def _entries(path: Path) -> Iterator[tuple[str, str, list[str]]]:
     for number, line in enumerate(map(str.strip, text_of(path).splitlines()), 1):
         if not line or line[0] == "#":
             continue
-        key, equals, value = line.partition("=")
+        key, equals, value = line.partition(" #")[0].partition("=")
         key = " ".join(key.split()).casefold()
         words = [word for word in _COMMAS.split(value.strip()) if word.strip(BRAND + VAGUE)]
         if line[0] == "[" and not equals:
@@ -101,6 +118,10 @@ def _entries(path: Path) -> Iterator[tuple[str, str, list[str]]]:
             raise ValueError(f"{path}, line {number}: {fault}.")
         if equals:
             yield section, key, words
+
+
+def _bare(term: str) -> str:
+    return term.lstrip(BRAND + VAGUE).casefold()
 
 
 def _unknown(word: str, known: Collection[str], what: str) -> str | None:

@@ -14,10 +14,11 @@ import regex
 
 from clustering.lexicon import files, guessing
 from clustering.lexicon.files import ENGLISH, Terms
-from clustering.lexicon.kinds import DEPARTMENT, ancestors, kinds, numbers
+from clustering.lexicon.kinds import DEPARTMENT, UNKNOWN, ancestors, kinds, numbers
 from clustering.lexicon.reading import Reading, read
 from clustering.lexicon.spelling import fold, is_unspaced, pieces_of_name
 from clustering.lexicon.vocabulary import BORROWED, Vocabulary
+from clustering.text import clean
 
 SAMPLE = 2_000
 # Above this sureness, a reading is right far more often than not.
@@ -58,7 +59,7 @@ class Context:
             else "The others are clustered by their words alone, and their first codes are poor"
         )
         return (
-            "The lexicon knows the kind of fewer than half of the names, so it may lack their "
+            "The lexicon is unsure of the kind of many of the names, so it may lack their "
             f"language or their products. {remedy}; docs/lexicon.md says how to add terms."
         )
 
@@ -83,8 +84,9 @@ class Lexicon:
             SAMPLE, set(names), lambda x: zlib.crc32(x.encode(errors="replace"))
         )
         languages = self._languages(sample)
-        sure = [each for each in self.read(sample, Context(languages)) if each.sureness > SURE]
-        departments = ancestors(np.array([each.kind for each in sure], int), DEPARTMENT)
+        read = zip(sample, self.read(sample, Context(languages)), strict=True)
+        sure = {name: each for name, each in read if each.sureness > SURE}
+        departments = ancestors(np.array([each.kind for each in sure.values()], int), DEPARTMENT)
         counts = np.bincount(departments, minlength=len(kinds()))
         # With few names, no department is known to be rare.
         shares = (counts + 200 * _USUAL_SHARE) / (len(sure) + 200)
@@ -96,7 +98,7 @@ class Lexicon:
         is_foreign = (
             len(sample) >= _FEWEST_TO_JUDGE
             and len(sure) < FEW_SURE * len(sample)
-            and sum(map(_has_long_head, sure)) < FEW_BY_LONG_WORD * len(sample)
+            and sum(map(_is_no_chance, sure, sure.values())) < FEW_BY_LONG_WORD * len(sample)
         )
         return Context(languages, odds, is_foreign, is_foreign and guessing.can_guess())
 
@@ -108,10 +110,13 @@ class Lexicon:
         none = np.zeros(len(self._sources))
         letters = np.array([sum((known[p] for p in pieces), none) for pieces in sample] or [none])
         odds = np.exp(_EVIDENCE * (letters - letters.max(axis=1, keepdims=True)))
-        # Without any evidence, English is the best guess.
+        # English is the best guess, unless some name speaks more for another language.
         shares = np.array([3.0 if code == ENGLISH else 1.0 for code in self._sources])
+        shares *= (letters > letters[:, [list(self._sources).index(ENGLISH)]]).any(axis=0) | (
+            shares > 1
+        )
         for _ in range(15):
-            belief = odds * shares + 1e-12
+            belief = (odds + 1e-12) * shares
             shares = (belief / belief.sum(axis=1, keepdims=True)).mean(axis=0)
         ranked = sorted(zip(self._sources, shares.tolist(), strict=True), key=lambda p: -p[1])
         return {code: round(share, 3) for code, share in ranked if share >= SMALLEST_SHARE}
@@ -119,7 +124,7 @@ class Lexicon:
     def read(self, names: Sequence[str], context: Context) -> list[Reading]:
         """Each name is read in whichever of the languages knows most of its words."""
         languages = context.languages
-        odds = {numbers()[name]: each for name, each in context.departments.items()}
+        odds = {numbers().get(name, UNKNOWN): each for name, each in context.departments.items()}
         vocabularies = [self.vocabulary(code) for code in languages]
         priors = [math.log(share) / _EVIDENCE for share in languages.values()]
 
@@ -136,7 +141,10 @@ class Lexicon:
 
         found = list(map(read_one, names))
         if context.is_foreign:
-            found = [r if _has_long_head(r) else r._replace(sureness=r.sureness / 2) for r in found]
+            found = [
+                r if _is_no_chance(name, r) else r._replace(sureness=r.sureness / 2)
+                for name, r in zip(names, found, strict=True)
+            ]
         if context.uses_guesses:
             unsure = [at for at, each in enumerate(found) if each.sureness < guessing.MOST_SURE]
             for at, guess in zip(unsure, guessing.guess([names[at] for at in unsure]), strict=True):
@@ -181,9 +189,12 @@ class Lexicon:
         )
 
 
-def _has_long_head(reading: Reading) -> bool:
+def _is_no_chance(name: str, reading: Reading) -> bool:
+    """Whether its head is a long word, or the only one."""
     head = reading.words.partition(",")[0]
-    return len(head) * (3 if is_unspaced(head) else 1) >= _LONG_WORD
+    return len(head) * (3 if is_unspaced(head) else 1) >= _LONG_WORD or len(head) == len(
+        clean(name)
+    )
 
 
 @lru_cache(maxsize=2)
@@ -191,7 +202,8 @@ def _opened(added: tuple[Path, ...], stamps: tuple[int, ...]) -> Lexicon:
     return Lexicon(added)
 
 
-def open_lexicon(added: Sequence[str | Path] = ()) -> Lexicon:
+def open_lexicon(added: Sequence[str | Path] | str | Path = ()) -> Lexicon:
     """The built-in lexicon with these files added. It is kept until one of them changes."""
+    added = [added] if isinstance(added, str | Path) else added
     paths = tuple(Path(path).expanduser() for path in added)
     return _opened(paths, tuple(path.stat().st_mtime_ns if path.exists() else 0 for path in paths))

@@ -5,9 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, product
 from typing import NamedTuple
 
+from clustering.lexicon.files import BRAND
 from clustering.lexicon.kinds import DEPARTMENT, SHELF, UNKNOWN, Codes, Kind, kinds, numbers
 from clustering.lexicon.spelling import BRACKET, BREAK
-from clustering.lexicon.vocabulary import Term, Vocabulary, Word
+from clustering.lexicon.vocabulary import STRENGTHS, Term, Vocabulary, Word
 
 MAX_WORDS = 60
 # A term counts less by these factors: if its words stand apart, or in another order;
@@ -208,7 +209,9 @@ def _scores(
         bases.append(score * (ASIDE if is_aside[first] else 1))
     # A term stands in the way of others only as far as it could be the head itself.
     weight: dict[int, float] = {}
-    for anchor, base in zip(anchors, bases, strict=True):
+    for noun, anchor, base in zip(nouns, anchors, bases, strict=True):
+        if noun.term.strength == STRENGTHS[BRAND]:
+            continue  # Brands stand anywhere.
         weight[anchor] = max(weight.get(anchor, 0), min(1, base / INGREDIENT[head_first]) ** 2)
     scores = []
     for noun, anchor, score in zip(nouns, anchors, bases, strict=True):

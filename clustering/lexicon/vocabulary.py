@@ -21,7 +21,7 @@ _SHORTEST_STEM = 3
 _SHORTEST_CUT = 4
 _SHORTEST_MISSPELT = 6
 _LONGEST_WORD = 60
-_LONGEST_UNSPACED = 10
+_LONGEST_UNSPACED = 16
 _SPELT_OUT = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "Ä": "ae", "Ö": "oe", "Ü": "ue"})
 # Elsewhere, "cat" is a grade of fruit and "pet" a kind of bottle.
 _ENGLISH_ONLY = ("cat", "pet", "car", "canned", "dried")

@@ -1,7 +1,7 @@
 """Label categories and their parents."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -19,8 +19,12 @@ def describe_categories(
     parents: Mapping[int, int],
     lexicon: Lexicon,
     labels: Mapping[int, str],
+    sections: Collection[str] = (),
 ) -> pd.DataFrame:
-    """One row for each category in `parents`. Those that have `labels` keep them."""
+    """One row for each category in `parents`. Those that have `labels` keep them.
+
+    `sections` are the top level of the tree that they join.
+    """
     if not parents:
         return pd.DataFrame(columns=COLUMNS)
     describe = Describer(names, lexicon).describe
@@ -37,7 +41,7 @@ def describe_categories(
     divided = {name for name in parts if parts[name] > 1 and sizes[name] > DOMINANT * len(ids)}
     tree = {
         number: (up.label, up.department)
-        if up.department in divided
+        if up.department in {*divided, *sections} - {up.section}
         else (up.department, up.section)
         for number, up in broad.items()
     }

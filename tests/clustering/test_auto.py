@@ -186,6 +186,13 @@ def test_a_sure_reading_stands_alone_among_other_things(read):
     assert not place(catalogue(read, ~new), part(read, new)).novel.any()
 
 
+def test_a_kind_is_at_home_in_a_broad_category_that_has_most_of_it(read):
+    new = np.array(TEXTS) == "tibbet rioja red wine"
+    few = (TRUTH != "red wine") | np.char.endswith(TEXTS, "merlot red wine")
+    known = catalogue(read, few)
+    assert not place(replace(known, labels=known.labels * 0), part(read, new)).novel.any()
+
+
 @settings(max_examples=20)
 @given(
     st.sets(

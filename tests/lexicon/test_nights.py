@@ -24,3 +24,11 @@ def test_a_kind_shows_in_sql_and_explain_and_a_new_one_founds_its_category(offic
     assert "kinds read again 12" in office("run").err
     assert office.sql(PRODUCT, "Zorvex 1kg")[0][0] == "rice"
     assert office.categories() == before
+
+
+def test_granularity_does_not_join_a_later_nights_new_kinds(office):
+    office.configure("granularity = 0.3")
+    office.load(MILKS + BREADS)
+    new = ["Winter tyre", "Gaming laptop", "Leather sofa"]
+    office.load([*MILKS, *BREADS, *new], "2025-01-02")
+    assert len(set(office.categories().values())) == 1 + len(new)

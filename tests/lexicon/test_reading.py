@@ -180,9 +180,15 @@ def test_an_encoder_guesses_what_the_lexicon_cannot_read(monkeypatch):
 
 
 def test_a_file_adds_terms_to_a_built_in_language(tmp_path):
-    (path := tmp_path / "ours.txt").write_text("[language]\ncode = en\n[kinds]\nbeer = @Zorvex\n")
+    (path := tmp_path / "ours.txt").write_text(
+        "[language]\ncode = en\n[kinds]\nbeer = @Zorvex # ours\ndog food = cheddar\n"
+    )
     assert read("Zorvex 330ml", "Whole milk")[0].kind == UNKNOWN
     assert "beer" in lineage(read("Zorvex 330ml", "Whole milk", added=[path])[0])
+    assert "dog food" in lineage(read("Cheddar", added=[path])[0])
+    path.write_text("beer = @Zorvex")
+    with pytest.raises(ValueError, match="does not say its language"):
+        open_lexicon(path)
 
 
 @pytest.mark.parametrize(

@@ -81,7 +81,9 @@ def test_work_goes_on(old_office):
     assert product(office, "category_id", SOAPS[2]) == categories[SOAPS[0]]
 
     office.configure(f"max_refit_share = 1\n{history.SETTINGS}")
-    assert "Published release" in office("refit").out
+    if "awaits approval" in (said := office("refit").out):  # It replaces the release's labels.
+        said = office("refit", "--approve").out
+    assert "Published release" in said
     assert product(office, "category_id", MILKS[0]) == categories[MILKS[0]]
     assert product(office, "category_label", MILKS[0]) == "Dairy"
     assert product(office, "code", MILKS[0]) == "01.1.4.1"

@@ -97,7 +97,12 @@ def _make_refit(run: "Run", fresh: bool, preview: bool) -> bool:
     if not preview and not refit.needs_approval(run, comparison):
         return True
     run.finish("awaiting approval")
-    limit = f"it moves more than {run.settings.max_refit_share:.0%}, so it awaits approval"
+    cause = (
+        "changes labels"
+        if comparison["relabelled"]
+        else f"moves more than {run.settings.max_refit_share:.0%}"
+    )
+    limit = f"it {cause}, so it awaits approval"
     print(f"\nNot published: {'this is a preview' if preview else limit}.")
     print("`shelfsort refit --approve` publishes it.")
     return False

@@ -32,8 +32,13 @@ def features(run: Run) -> Counts:
         from shelfsort.stages.categories.encoding import NameLoader
 
         to_fit = NameLoader(run).load(draft[draft["to_fit"]]).sample(settings.sample_size)
-        count = None if parts else settings.categories
-        methods.save_corpus(run, replace(to_fit.corpus(settings.seed), n_clusters=count))
+        corpus = to_fit.corpus(settings.seed)
+        # These settings speak of a whole catalogue, and not of a later night's few new kinds.
+        if not parts:
+            corpus = replace(
+                corpus, n_clusters=settings.categories, granularity=settings.granularity
+            )
+        methods.save_corpus(run, corpus)
     return {"to_cluster": int(draft["to_fit"].sum())}
 
 
@@ -49,7 +54,11 @@ def combine_and_label(run: Run) -> Counts:
         model = tx.rows("categories.live_model")[0]
         if not is_current(run, tx):
             return {"overtaken": 1}  # Publishing will see this too, and the night starts again.
-        labels = {row.category_id: row.label for row in tx.rows("categories.live_categories")}
+        live = tx.rows("categories.live_categories")
+    labels, sections = (
+        {row.category_id: row.label for row in live},
+        {row.section_label for row in live},
+    )
     loader, size = NameLoader(run), run.settings.sample_size
     draft, known = loader.load(run.load(DRAFT)), loader.load(run.load(KNOWN))
     fitted = methods.combine(run) if run.has(methods.TEXTS) else None
@@ -58,7 +67,7 @@ def combine_and_label(run: Run) -> Counts:
     both = pd.concat([part.sample(size).table for part in (known, new)])
     ids = both["category_id"].fillna(-1).to_numpy(int)
     categories = describe_categories(
-        both["name"].tolist(), ids, parents, lexicon_of(run.settings), labels
+        both["name"].tolist(), ids, parents, lexicon_of(run.settings), labels, sections
     )
     weight = model.lexical_weight if len(known) else fitted.lexical_weight if fitted else 0.5
     propose(run, new, categories, loader.version, float(weight))

@@ -80,7 +80,9 @@ def _kind(tx: Transaction, name_id: int) -> str:
     from clustering.lexicon.kinds import DEPARTMENT, kinds, numbers
 
     found = tx.rows("categories.kind_of_name", name_id=name_id)
-    if not found or found[0].kind not in numbers():
+    if not found:
+        return "The next run will read its kind."
+    if found[0].kind not in numbers():
         return "The lexicon knows no kind for it."
     kind, sureness, words = found[0]
     path = " › ".join(kinds()[each].name for each in kinds()[numbers()[kind]].lineage[DEPARTMENT:])

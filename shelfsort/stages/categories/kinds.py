@@ -26,14 +26,13 @@ def lexicon_of(settings: Settings) -> Lexicon:
         raise ShelfsortError(str(error)) from error
 
 
-def prepare_kinds(run: Run, new: pd.Series) -> int:
+def prepare_kinds(run: Run, new: pd.Series, again: bool = False) -> int:
     """See what the catalogue is like with these new names, and read again the known names that
-    another version of the lexicon read. Return how many those were."""
+    another version of the lexicon read, or with `again` all. Return how many those were."""
     lexicon = lexicon_of(run.settings)
     with run.database.transaction() as tx:
-        stale = tx.frame("categories.names_to_read", lexicon=lexicon.version).set_index("name_id")[
-            "name"
-        ]
+        version = None if again else lexicon.version
+        stale = tx.frame("categories.names_to_read", lexicon=version).set_index("name_id")["name"]
         if new.empty and stale.empty:
             return 0
         known = tx.frame("categories.sample_of_names", size=SAMPLE)["name"]

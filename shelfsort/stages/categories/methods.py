@@ -28,6 +28,7 @@ class CorpusArrays:
     sureness: np.ndarray | None = None
     previous: np.ndarray | None = None
     n_clusters: int | None = None
+    granularity: float = 1.0
 
 
 TEXTS = Handoff("corpus", pd.DataFrame)
@@ -126,7 +127,12 @@ def save_corpus(run: Run, corpus: "Corpus") -> None:
         run.save(
             ARRAYS,
             CorpusArrays(
-                vectors, corpus.yardsticks, *corpus.readings, corpus.previous, corpus.n_clusters
+                vectors,
+                corpus.yardsticks,
+                *corpus.readings,
+                corpus.previous,
+                corpus.n_clusters,
+                corpus.granularity,
             ),
             tx,
         )
@@ -145,6 +151,6 @@ def _corpus(run: Run) -> "Corpus":
         kinds=arrays.kinds,
         sureness=arrays.sureness,
         n_clusters=arrays.n_clusters or None,
-        granularity=run.settings.granularity,
+        granularity=arrays.granularity,
         seed=run.settings.seed,
     )

@@ -33,7 +33,7 @@ def refit_features(run: Run, fresh: bool = False, preview: bool = False) -> Coun
             raise ShelfsortError("There are no categories to refit; load a feed first.")
         if fresh and not preview:
             tx.run("store.delete_blob", key=OFFLINE_KEY)
-    prepare_kinds(run, pd.Series([], dtype="str"))
+    prepare_kinds(run, pd.Series([], dtype="str"), again=True)
     known = NameLoader(run).known()
     leaders = known.where(known.table["follows"].isna())
     run.save(KNOWN, leaders.table)
@@ -45,6 +45,7 @@ def refit_features(run: Run, fresh: bool = False, preview: bool = False) -> Coun
         replace(
             corpus,
             n_clusters=run.settings.categories,
+            granularity=run.settings.granularity,
             previous=None if fresh else np.unique(previous, return_inverse=True)[1],
         ),
     )
@@ -65,7 +66,7 @@ def compare(run: Run) -> Counts:
 
 
 def needs_approval(run: Run, comparison: Counts) -> bool:
-    return comparison["moved_share"] > run.settings.max_refit_share
+    return comparison["relabelled"] > 0 or comparison["moved_share"] > run.settings.max_refit_share
 
 
 def waiting_refit(run: Run) -> Run:
@@ -122,7 +123,8 @@ def _propose(run: Run) -> Counts:
     named = live.index[live["is_named"]]
     refit = carry_over(known, texts, fitted, named, model.next_category_id)
     # A label from before the lexicon is replaced, unless a person chose it.
-    labels = live["label"][live["is_named"] | live["section_label"].notna()].to_dict()
+    is_kept = live["is_named"] | live["section_label"].notna() | ~live.index.isin(refit.parents)
+    labels = live["label"][is_kept].to_dict()
     sample = refit.names.sample(run.settings.sample_size).table
     ids, lexicon = sample["category_id"].to_numpy(int), lexicon_of(run.settings)
     described = describe_categories(sample["name"].tolist(), ids, refit.parents, lexicon, labels)
@@ -139,11 +141,14 @@ def _propose(run: Run) -> Counts:
             "products": known.table.index.map(lambda name_id: products.get(name_id, 0)),
         }
     )
-    labels = live["label"].to_dict() | described.set_index("category_id")["label"].to_dict()
-    return _comparison(moves, refit, labels)
+    before = live["label"].to_dict()
+    after = before | described.set_index("category_id")["label"].to_dict()
+    return _comparison(moves, refit, before, after)
 
 
-def _comparison(moves: pd.DataFrame, refit: Refit, labels: dict[int, str]) -> Counts:
+def _comparison(
+    moves: pd.DataFrame, refit: Refit, before: dict[int, str], after: dict[int, str]
+) -> Counts:
     moved = moves[moves["from"] != moves["to"]]
     flows = moved.groupby(["from", "to"])["products"].sum().nlargest(SHOWN_CHANGES)
     happened = refit.events["event"].value_counts()
@@ -152,7 +157,8 @@ def _comparison(moves: pd.DataFrame, refit: Refit, labels: dict[int, str]) -> Co
         "moved_products": int(moved["products"].sum()),
         "moved_share": round(float(moved["products"].sum() / max(moves["products"].sum(), 1)), 4),
         **{event.split()[0]: int(happened.get(event, 0)) for event in HAPPENINGS},
-        "largest_moves": [(labels[a], labels[b], int(n)) for (a, b), n in flows.items() if n],
+        "relabelled": sum(after[id_] != label for id_, label in before.items()),
+        "largest_moves": [(before[a], after[b], int(n)) for (a, b), n in flows.items() if n],
     }
 
 
@@ -160,4 +166,7 @@ def headline(comparison: Counts) -> str:
     return (
         "The refit moves {moved_products:,} products ({moved_share:.1%}) and leaves {categories:,} "
         "categories: {born} born ({split} by a split), {retired} retired ({merged} by a merge)."
-    ).format(**comparison)
+    ).format(**comparison) + (
+        " It replaces {relabelled:,} labels from before the lexicon.".format(**comparison)
+        * bool(comparison["relabelled"])
+    )

@@ -80,4 +80,4 @@ WHERE a.name_id = :name_id
 ORDER BY a.from_release;
 
 -- name: kind_of_name
-SELECT kind, sureness, words FROM name_kind WHERE name_id = :name_id AND kind IS NOT NULL;
+SELECT kind, sureness, words FROM name_kind WHERE name_id = :name_id;
