@@ -41,7 +41,8 @@ class Converter:
     def convert(self, chunk: Chunk) -> pa.Table:
         source = self._source
         chunk, broken, raw = _set_aside_broken(chunk, _raw(chunk, source))
-        out = {name: source.cells(chunk, name) for name in ("name", *_DETAILS)}
+        out = {name: source.cells(chunk, name) for name in ("name", "code", *_DETAILS)}
+        out["code_is_number"] = source.is_number(chunk, "code")
         out["size"] = self._pricing.sizes(chunk)
         shops = source.shops(chunk)
         keys, rows = distinct(shops, source.cells(chunk, "observed_on"))

@@ -23,6 +23,7 @@ FIELDS = (
     "gtin",
     "regular_price",
     "unit_price",
+    "code",  # only where it is mapped
 )
 
 
