@@ -1,8 +1,9 @@
 """### shelfsort: index
 
 Runs after each publication. Rebuilds `pub.price_index` (every method, overall, by category and by
-code), `pub.index_mover` and `pub.link_suggestion` in one transaction. Frozen months are read as
-frozen. If no release has come since its last run, it does nothing.
+code), `pub.index_mover`, `pub.cpi`, `pub.odd_price` and `pub.link_suggestion` in one transaction.
+Frozen months are read as frozen, and published ones stay as they are.
+If no release has come since its last run, it does nothing.
 
 #### Runbook
 
@@ -11,6 +12,7 @@ frozen. If no release has come since its last run, it does nothing.
 | `pub.price_index.release_id` is behind `pub.release` | A decision or `shelfsort run` published outside Airflow | Wait for the next night, trigger this DAG, or run `shelfsort refresh` |
 | **Refresh index** failed | The previous index is still there, and prices are not affected | Clear the task |
 | An index has empty months | No product ties them to earlier months | `pub.coverage` shows which shop fell away; `shelfsort status` lists held feeds |
+| `pub.cpi` is empty, or a month has no headline | Weights are missing, or too little of the weight was observed | The CPI page and `shelfsort cpi` say which |
 """  # noqa: E501
 
 from airflow.sdk import dag, task
@@ -27,7 +29,7 @@ def refresh_index() -> None:
 
 @dag(
     dag_id="shelfsort_index",
-    description="Keep pub.price_index and the suggested links current",
+    description="Keep pub.price_index, pub.cpi and the suggested links current",
     doc_md=__doc__,
     schedule=[RELEASE],
     max_active_runs=1,

@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
@@ -14,12 +14,14 @@ from shelfsort.feeds.options import HealthSettings, ReadOptions, RetailerSetting
 
 
 class IndexSettings(BaseModel):
-    """docs/indices.md explains both."""
+    """docs/indices.md and docs/cpi.md explain them."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     window: int = Field(default=13, ge=2, le=121)
     fence: float = Field(default=4, gt=1, allow_inf_nan=False)
+    cpi_method: Literal["jevons", "chained-jevons", "geks-jevons", "tpd"] = "geks-jevons"
+    min_covered: float = Field(default=0.4, ge=0, le=1)
 
 
 class CodingSettings(BaseModel):

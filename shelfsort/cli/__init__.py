@@ -9,7 +9,7 @@ from shelfsort.cli import console, demo, query, services
 from shelfsort.cli.categories import cluster, edits, evaluate, refits
 from shelfsort.cli.coding import codes, review, taxonomy
 from shelfsort.cli.feeds import inspect, load
-from shelfsort.cli.indices import index, links
+from shelfsort.cli.indices import cpi, index, links, odd
 from shelfsort.errors import ShelfsortError
 
 app = typer.Typer(
@@ -44,6 +44,10 @@ for command in (
     app.command(context_settings={"ignore_unknown_options": command is query.sql})(command)
 app.add_typer(load.feed, name="feed")
 app.add_typer(links.link, name="link")
+app.add_typer(cpi.cpi, name="cpi")
+app.add_typer(cpi.weights, name="weights")
+app.add_typer(cpi.series, name="series")
+app.add_typer(odd.odd, name="odd")
 app.add_typer(edits.category, name="category")
 app.add_typer(taxonomy.taxonomy, name="taxonomy")
 app.add_typer(review.review, name="review")

@@ -32,16 +32,13 @@ def read_flags(
     encoding: str | None = None,
 ) -> dict[str, Any]:
     """The flags that were given, checked, as JSON values."""
-    pairs = [pair.partition("=") for pair in columns or []]
-    if not all(sign for _, sign, _ in pairs):
-        raise ShelfsortError("--map needs FIELD=COLUMN, such as --map name=Title or --map price=3.")
     try:
         options = ReadOptions.model_validate(
             {
                 "retailer": (retailer or "").strip() or None,
                 "date": parse_day(date),
                 "currency": currency,
-                "columns": {key: int(at) if at.isdecimal() else at for key, _, at in pairs},
+                "columns": parse_map(columns),
                 "decimal": decimal,
                 "date_order": date_order,
                 "encoding": encoding,
@@ -54,6 +51,13 @@ def read_flags(
 
 def read_options(settings: Settings, *flags: Any, **named_flags: Any) -> ReadOptions:
     return settings.read_options(read_flags(*flags, **named_flags))
+
+
+def parse_map(columns: list[str] | None) -> dict[str, str | int]:
+    pairs = [pair.partition("=") for pair in columns or []]
+    if not all(sign for _, sign, _ in pairs):
+        raise ShelfsortError("--map needs FIELD=COLUMN, such as --map name=Title or --map price=3.")
+    return {key: int(at) if at.isdecimal() else at for key, _, at in pairs}
 
 
 def parse_month(text: str) -> datetime.date:

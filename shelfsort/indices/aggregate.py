@@ -1,19 +1,12 @@
 """Weighted means of elementary indices, up a taxonomy."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from itertools import pairwise
 
 import numpy as np
 import pandas as pd
 
-ALL = "all"
-
-Parents = Mapping[str, str | None]
-
-
-def ancestors(code: str, parents: Parents) -> Iterator[str]:
-    while parent := parents.get(code):
-        yield (code := parent)
+from shelfsort.indices.basket import ALL, Basket, Parents, ancestors
 
 
 def elementary_codes(weights: Mapping[str, float], parents: Parents) -> dict[str, str]:
@@ -78,3 +71,30 @@ def weighted_mean(indices: np.ndarray, weights: np.ndarray) -> np.ndarray:
         scale[has_value & ~known] = (level / values)[has_value & ~known]
         mean[month] = np.average(level, weights=weights)
     return mean
+
+
+def _weighted(index: pd.DataFrame, weights: Mapping[str, float], parents: Parents) -> pd.DataFrame:
+    """The elementary values, each with its code's share of all the weight."""
+    shares = Basket.of(((code, "", weight) for code, weight in weights.items()), parents).weight
+    return index.dropna(subset="index").assign(share=index["group"].map(shares).fillna(0))
+
+
+def coverage(index: pd.DataFrame, weights: Mapping[str, float], parents: Parents) -> pd.Series:
+    """By month, the share of the weight that has an elementary value."""
+    return _weighted(index, weights, parents).groupby("period")["share"].sum()
+
+
+def lift(
+    causes: pd.DataFrame, index: pd.DataFrame, weights: Mapping[str, float], parents: Parents
+) -> pd.DataFrame:
+    """Repeat each elementary code's causes for the codes above, by its share in their value."""
+    values = _weighted(index, weights, parents)
+    before = values.groupby("group")["index"].shift().fillna(100)
+    above = [[code, *ancestors(code, parents), ALL] for code in values["group"]]
+    values = values.assign(value=values["share"] * before, above=above).explode("above")
+    values["value"] /= values.groupby(["period", "above"])["value"].transform("sum")
+    values["value"] = values["value"].mask(values["above"] == values["group"], 1)
+    lifted = causes.merge(values.loc[values["value"] > 0, ["period", "group", "above", "value"]])
+    return lifted.assign(
+        group=lifted["above"], contribution=lifted["contribution"] * lifted["value"]
+    )

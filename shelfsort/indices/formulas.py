@@ -24,10 +24,13 @@ def log_index(panel: Panel, method: str, window: int) -> Levels:
     return levels, np.where(np.isnan(levels), 0, matched)
 
 
-def matches(panel: Panel, chained: bool) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
+def matches(
+    panel: Panel, chained: bool, levels: np.ndarray
+) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
     """Each month, its matched rows, and the rows that they are compared with.
 
-    Those are of the group's first month or, in a chain, of its last month that had a value.
+    Those are of the group's first month or, in a chain, of its last month that has a value in
+    `levels`, which the caller may fill as it goes.
     """
     anchor = panel.base.copy()
     for month in range(1, panel.months):
@@ -35,16 +38,21 @@ def matches(panel: Panel, chained: bool) -> Iterator[tuple[int, np.ndarray, np.n
         rows = span.start + np.flatnonzero(panel.group[span] >= 0)
         rows = rows[anchor[panel.group[rows]] < month]
         earlier = panel.find(panel.series[rows], anchor[panel.group[rows]])
+        if chained:
+            # Or a fall that led up to an odd price would stay in the chain for good.
+            good = panel.last_good[rows]
+            can_bridge = (earlier < 0) & ~np.isnan(levels[panel.group[rows], panel.month[good]])
+            earlier = np.where(can_bridge, good, earlier)
         rows, earlier = rows[earlier >= 0], earlier[earlier >= 0]
         yield month, rows, earlier
         if chained:
-            anchor[panel.group[rows]] = month
+            anchor[~np.isnan(levels[:, month])] = month
 
 
 def _bilateral(panel: Panel, chained: bool) -> Levels:
     levels = _only_bases(panel)
     matched = np.zeros(levels.shape, int)
-    for month, rows, earlier in matches(panel, chained):
+    for month, rows, earlier in matches(panel, chained, levels):
         group = panel.group[rows]
         change = panel.log_price[rows] - panel.log_price[earlier]
         total = np.bincount(group, levels[group, panel.month[earlier]] + change, panel.groups)

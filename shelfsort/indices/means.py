@@ -16,7 +16,7 @@ DAILY = pa.schema(
 )
 _KEY = ["retailer_id", "product_id", "currency", "unit"]
 _MEANS = ["quantity", "log_price", "log_pack_price"]
-_FOLD = dict.fromkeys([*_MEANS, "days"], "sum") | {"first_day": "min", "last": "max"}
+_FOLD = dict.fromkeys([*_MEANS, "days"], "sum") | {"first_day": "min", "last": "max", "top": "max"}
 
 
 def monthly_means(parts: Iterable[pa.Table]) -> pa.Table:
@@ -35,6 +35,9 @@ def monthly_means(parts: Iterable[pa.Table]) -> pa.Table:
         {name: sums[name] for name in [*_KEY, "first_day"]}
         | means
         | {
+            # From the price paid up to the regular one, which is the month's highest.
+            "log_discount": sums["top"].to_numpy() - means["log_price"],
+            "is_stated": np.zeros(len(days), bool),
             "days": days.astype(np.int32),
             "last_day": pa.array((last >> 32).astype(np.int32), pa.date32()),
             "listing_id": last.astype(np.int32),
@@ -44,10 +47,12 @@ def monthly_means(parts: Iterable[pa.Table]) -> pa.Table:
 
 def _terms(daily: pa.Table) -> pa.Table:
     price, day = daily["price"].to_numpy(), daily["observed_on"].cast(pa.int32()).to_numpy()
+    log_price = np.log(price / daily["quantity"].fill_null(1).to_numpy())
     return pa.table(
         {name: daily[name] for name in [*_KEY, "quantity"]}
         | {
-            "log_price": np.log(price / daily["quantity"].fill_null(1).to_numpy()),
+            "log_price": log_price,
+            "top": log_price,
             "log_pack_price": np.log(price),
             "days": np.ones(len(daily), np.int64),
             "first_day": daily["observed_on"],

@@ -1,4 +1,4 @@
-"""Monthly log prices in the shape that the formulas take, and the fence."""
+"""Monthly log prices in the shape that the formulas take."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,6 +20,8 @@ class Panel:
     log_price: np.ndarray
     months: int
     groups: int
+    last_good: np.ndarray
+    """The row that a chain compares with if the price before was set aside, or -1."""
 
     def rows(self, first: int, last: int) -> slice:
         return slice(*np.searchsorted(self.month, [first, last + 1]))
@@ -52,29 +54,3 @@ class Panel:
         keys = self.series * self.months + self.month
         order = np.argsort(keys)
         return order, keys[order]
-
-
-def cut_at_fence(
-    series: np.ndarray, month: np.ndarray, log_price: np.ndarray, fence: float
-) -> tuple[np.ndarray, np.ndarray]:
-    """Return new series ids, and which rows jumped. Rows are in order of month.
-
-    A price more than `fence` times above or below the series' last starts a new series, so no
-    comparison spans the jump. A jump back resumes the old one, so a spike costs only its own month.
-    """
-    limit = np.log(fence) + 1e-12
-    unused = series.max() + 1
-    current, former = np.arange(unused), np.arange(unused)
-    level, former_level = np.full(unused, np.nan), np.full(unused, np.nan)
-    cut, jumped = series.copy(), np.zeros(len(series), bool)
-    for rows in np.split(np.arange(len(series)), np.flatnonzero(np.diff(month)) + 1):
-        ids, prices = series[rows], log_price[rows]
-        jumped[rows] = jumps = np.abs(prices - level[ids]) > limit
-        moved = ids[jumps]
-        is_back = np.abs(prices[jumps] - former_level[moved]) <= limit
-        resumed = np.where(is_back, former[moved], unused + np.arange(len(moved)))
-        unused += len(moved)
-        former[moved], former_level[moved] = current[moved], level[moved]
-        current[moved], level[ids] = resumed, prices
-        cut[rows] = current[ids]
-    return cut, jumped

@@ -20,6 +20,7 @@ SIZE_PENALTY = 0.25  # per unit of log change
 SAME_SPELLING = 0.8
 # As in "stage 2" or "size 4", and not followed by what could be a unit.
 _BARE_NUMBER = re.compile(r"(?<![\w.,])\d{1,2}(?![\w.,%]| (?:[^\W\d]{1,2}|pack|pcs)\b)")
+_ANY_NUMBER = re.compile(r"\d+")
 
 
 def suggest(gone: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
@@ -48,18 +49,21 @@ def suggest(gone: pd.DataFrame, new: pd.DataFrame) -> pd.DataFrame:
         & ((young["log_price"] - old["log_price"]).abs() <= np.log(MAX_PRICE_RATIO))
         & (pairs["score"] >= MIN_SCORE - MIN_LEAD)
     ]
-    names = zip(old["name"][pairs.index], young["name"][pairs.index], strict=True)
-    pairs = pairs[~np.array([is_other_variety(*two) for two in names], bool)]
+    at = pairs.index
+    names = zip(old["name"][at], young["name"][at], old["quantity"].notna()[at], strict=True)
+    pairs = pairs[~np.array([is_other_variety(*each) for each in names], bool)]
     is_clear = _leads(pairs, "old_product_id") & _leads(pairs, "new_product_id")
     return pairs[is_clear & (pairs["score"] >= MIN_SCORE)].reset_index(drop=True)
 
 
-def is_other_variety(one: str, other: str) -> bool:
+def is_other_variety(one: str, other: str, has_size: bool = True) -> bool:
     """Whether a word or a number was swapped for another, as between flavours, sizes and stages.
 
-    A relaunch adds, drops, moves or respells words.
+    A relaunch adds, drops, moves or respells words. Where no pack size was read, a number with a
+    unit is a capacity or a model, and the prices of two such cannot be compared.
     """
-    numbers = [set(_BARE_NUMBER.findall(repair(name))) for name in (one, other)]
+    pattern = _BARE_NUMBER if has_size else _ANY_NUMBER
+    numbers = [set(pattern.findall(repair(name))) for name in (one, other)]
     first, second = (set(tokens(clean(name))) for name in (one, other))
     return bool(numbers[0] - numbers[1] and numbers[1] - numbers[0]) or (
         _has_own_word(first, second) and _has_own_word(second, first)

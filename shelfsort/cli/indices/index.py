@@ -1,5 +1,6 @@
 """Commands for index builders: check an index, freeze a month, export prices."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -19,6 +20,8 @@ First = Annotated[str | None, typer.Option("--from", metavar="YYYY-MM", help="Th
 Last = Annotated[str | None, typer.Option("--to", metavar="YYYY-MM", help="The last month.")]
 Release = Annotated[int | None, typer.Option(min=1, max=2**31 - 1, help="As of a past release.")]
 Live = Annotated[bool, typer.Option("--live", help="Read frozen months as if they were not.")]
+Shops = Annotated[list[str] | None, typer.Option("--retailer", help="Only this shop. Repeatable.")]
+Regular = Annotated[bool, typer.Option("--regular", help="Of regular prices, without sales.")]
 
 CHART_KINDS = ("png", "svg", "pdf")
 MOVER_COLUMNS = [
@@ -54,6 +57,9 @@ def index(
     fence: Annotated[float | None, typer.Option(help="The largest believable factor.")] = None,
     pack_prices: Annotated[bool, typer.Option("--pack-prices", help="Ignore sizes.")] = False,
     encoding: options.Encoding = None,
+    columns: options.Map = None,
+    shops: Shops = None,
+    regular: Regular = False,
 ) -> None:
     """A monthly price index, first month = 100: a table on a terminal, CSV when piped."""
     from shelfsort.stages.indices.index import Request, compute
@@ -66,16 +72,19 @@ def index(
         check_target(chart)
         if chart.suffix.lower()[1:] not in CHART_KINDS:
             raise ShelfsortError(f"Cannot draw {chart}; end its name in .png, .svg or .pdf.")
-    scope = _scope(release, first, last, live)
-    request = Request(method, by, scope, group or (), weights, pack_prices, movers, encoding)
-    settings = _settings(window=window, fence=fence)
+    if columns and not weights:
+        raise ShelfsortError("--map names the columns of a weights file; give one with --weights.")
+    scope = replace(_scope(release, first, last, live), shops=shops or ())
+    reading = encoding, options.parse_map(columns), regular
+    request = Request(method, by, scope, group or (), weights, pack_prices, movers, *reading)
+    settings = index_settings(window=window, fence=fence)
     result = compute(session.database(), settings, request)
     for note in result.notes:
         console.say(note)
     if chart:
         from shelfsort.indices.chart import draw
 
-        basis = "pack prices" if pack_prices else "unit prices"
+        basis = "regular " * regular + ("pack prices" if pack_prices else "unit prices")
         heading = f"{method} on {basis}, first month = 100, release {result.release}"
         with replacing(chart) as draft:
             draw(result.index, result.titles, heading, draft, chart.suffix.lower()[1:])
@@ -123,7 +132,7 @@ def export(
 
 
 def refresh() -> None:
-    """Bring pub.price_index and the suggested links up to date, as the index DAG does."""
+    """Bring pub.price_index, pub.cpi and the review queues up to date, as the index DAG does."""
     from shelfsort.stages.indices.index import refresh
 
     with console.progress("refreshing the index", None):
@@ -138,7 +147,7 @@ def _scope(release: int | None, first: str | None, last: str | None, live: bool)
     return Scope(release, since, until, live)
 
 
-def _settings(**flags: float | None) -> IndexSettings:
+def index_settings(**flags: float | str | None) -> IndexSettings:
     given = {name: value for name, value in flags.items() if value is not None}
     try:
         return IndexSettings.model_validate(load_settings().index.model_dump() | given)

@@ -1,24 +1,30 @@
 """Work out an index on request, and keep the stored one current."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from shelfsort.errors import ShelfsortError
-from shelfsort.indices import GROUPINGS, METHODS
-from shelfsort.indices.aggregate import ALL, aggregate, elementary_codes
+from shelfsort.indices import GROUPINGS, METHODS, THIN
+from shelfsort.indices.aggregate import aggregate, coverage, elementary_codes, lift
+from shelfsort.indices.basket import ALL
+from shelfsort.indices.elementary import odd_prices
 from shelfsort.indices.series import Series
 from shelfsort.settings import IndexSettings
 from shelfsort.stages.indices.links import store_suggestions
-from shelfsort.stages.indices.monthly import Reading, Scope, describe, listed
+from shelfsort.stages.indices.monthly import Reading, Scope, describe, fence_notes, listed
+from shelfsort.stages.indices.odd import store_odd
+from shelfsort.stages.indices.publication import store_cpi
 from shelfsort.stages.indices.weights import read_weights
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store.database import Database, Transaction
 
 STORED_MOVERS = 10
+WINDOW = "(due to the window, not to a change of price)"
 
 
 @dataclass(frozen=True)
@@ -31,7 +37,9 @@ class Request:
     pack_prices: bool = False
     movers: int = 0
     encoding: str | None = None
-    """Of the weights file."""
+    columns: Mapping[str, str | int] = field(default_factory=dict)
+    """This and the encoding are of the weights file."""
+    regular: bool = False
 
 
 @dataclass(frozen=True)
@@ -49,15 +57,18 @@ def compute(database: Database, settings: IndexSettings, request: Request) -> Re
     with database.transaction() as tx:
         taxonomy = tx.frame("indices.index_taxonomy").fillna("").set_index("code")
         parents = taxonomy["parent_code"].to_dict()
-        weights = (
-            read_weights(request.weights, parents, request.encoding) if request.weights else {}
-        )
+        notes: list[str] = []
+        weights = {}
+        if request.weights:
+            weights = read_weights(
+                request.weights, parents, request.encoding, request.columns, notes
+            )
         reading = Reading.of(tx, request.scope)
-        prices, notes = reading.prices(tx), reading.notes(tx)
+        prices, notes = reading.prices(tx), reading.notes(tx) + notes
         labels = reading.labels(tx, prices)
         if request.pack_prices:
             prices = prices.assign(log_price=prices["log_pack_price"], unit="")
-        series = Series.of(prices, settings.fence)
+        series = Series.of(prices, settings.fence, reading.decisions(tx), request.regular)
         groups = _groups(series, request.by)
         if request.by == "category":
             groups = groups.astype("category").cat.rename_categories(labels).astype("str")
@@ -68,22 +79,27 @@ def compute(database: Database, settings: IndexSettings, request: Request) -> Re
                 notes += [f"No prices for the weighted codes {listed(idle)}: the rest stand in."]
         notes += _left_out(groups, "weighted code" if weights else request.by)
         index = series.index(groups, request.method, settings.window)
+        lowest = index
         if weights:
             index = aggregate(index, weights, parents)
+            notes += _blank_headline(index, coverage(lowest, weights, parents), settings)
         if request.groups:
             index = index[index["group"].isin(_chosen(request, index, labels))]
         movers = None
         if request.movers:
-            movers = series.movers(groups.where(groups.isin(index["group"])), request.movers)
-            movers = movers.join(describe(tx, movers["listing_id"]))
-            movers = movers.sort_values(["group", "period"], kind="stable")
+            causes = series.causes(groups, lowest, request.movers)
+            if weights:
+                causes = lift(causes, lowest, weights, parents)
+            valued = index.dropna(subset="index")[["period", "group"]]
+            movers = _movers(tx, causes.merge(valued), request.movers, notes)
+        notes += fence_notes(tx, series, settings.fence)
         notes += _cautions(series, index, request.method, settings)
     titles = taxonomy["title"].to_dict() if request.by == "code" else {}
     return Result(reading.release, index, movers, titles, notes)
 
 
 def refresh(database: Database, settings: IndexSettings) -> Counts:
-    """Rebuild pub.price_index, pub.index_mover and pub.link_suggestion, if they are behind."""
+    """Rebuild pub.price_index, pub.cpi and the queues that follow from prices, if they are behind."""
     with database.transaction() as tx:
         tx.lock("index")
         release = tx.rows("releases.summary")[0].release_id
@@ -91,17 +107,23 @@ def refresh(database: Database, settings: IndexSettings) -> Counts:
         if not release or tx.value("indices.index_is_current", **state):
             return {"release": release}
         tx.run("indices.clear_index", **state)
+        tx.run("indices.clear_odd_prices")
         if not any(
             tx.value("indices.count_prices", release=at, month=month)
             for month, at, _ in tx.rows("indices.months_as_of", release=release, live=False)
         ):
             tx.run("indices.clear_link_suggestions")
-            return {"release": release}
+            return {"release": release, "cpi_values": store_cpi(tx, settings)}
         reading = Reading.of(tx, Scope(release))
         prices = reading.prices(tx)
-        values = _store_index(tx, Series.of(prices, settings.fence), reading, settings.window)
+        series = Series.of(prices, settings.fence, reading.decisions(tx))
+        values = _store_index(tx, series, reading, settings.window)
         links = store_suggestions(tx, prices)
-    return {"release": release, "index_values": values, "suggested_links": links}
+        # Where there is a CPI, it ranks them again by its weights.
+        store_odd(tx, odd_prices(series, [], None))
+        del prices, series
+        cpi = store_cpi(tx, settings)
+    return {"release": release, "index_values": values, "suggested_links": links, "cpi_values": cpi}
 
 
 @stage
@@ -123,9 +145,45 @@ def _store_index(tx: Transaction, series: Series, reading: Reading, window: int)
             label = index["group"].map(labels[by]).fillna(index["group"].astype(str))
             tx.copy("index_value", _keyed(index, by).assign(method=method, group_label=label))
             stored += len(index)
-        movers = series.movers(groups, STORED_MOVERS).drop(columns="product_id")
-        tx.copy("index_mover", _keyed(movers, by))
+            if method == "chained-jevons":
+                causes = series.causes(groups, index, STORED_MOVERS)
+                movers = causes[causes["cause"] == "price"].drop(columns=["product_id", "cause"])
+                tx.copy("index_mover", _keyed(movers, by))
     return stored
+
+
+def _blank_headline(index: pd.DataFrame, covered: pd.Series, settings: IndexSettings) -> list[str]:
+    low = covered[(covered < settings.min_covered - 1e-9) & (covered > 0)]
+    index.loc[(index["group"] == ALL) & index["period"].isin(low.index), ["index", "matched"]] = (
+        np.nan,
+        0,
+    )
+    months = listed([f"{month:%Y-%m} ({share:.0%})" for month, share in low.items()])
+    note = (
+        f"No value for `all` where too little of the weight has prices: {months}. min_covered under "
+        f"[index] asks for {settings.min_covered:.0%}."
+    )
+    return [note] * bool(len(low))
+
+
+def _movers(tx: Transaction, causes: pd.DataFrame, limit: int, notes: list[str]) -> pd.DataFrame:
+    """The largest products of each group and month, and the window where it outweighs them all."""
+    key = ["group", "period"]
+    windows = causes[causes["cause"] == "window"].groupby(key, as_index=False)["contribution"].sum()
+    products = causes[causes["cause"] == "price"]
+    products = products.sort_values("contribution", key=abs, ascending=False, kind="stable")
+    products = products.groupby(key).head(limit)
+    products = products.join(describe(tx, products["listing_id"]))
+    moved = causes[causes["cause"] != "window"]
+    moved = moved.assign(size=moved["contribution"].abs()).groupby(key)["size"].sum()
+    windows = windows[windows["contribution"].abs() > windows.join(moved, key)["size"].fillna(1e-6)]
+    if len(windows):
+        notes += [
+            f"In {len(windows):,} rows the method's window moved a group more than its prices did: "
+            "it compares with other months too, in which other products were on sale."
+        ]
+    table = pd.concat([windows.assign(name=WINDOW), products], ignore_index=True)
+    return table.sort_values(key, kind="stable")
 
 
 def _keyed(table: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -166,10 +224,11 @@ def _chosen(request: Request, index: pd.DataFrame, labels: dict[int, str]) -> li
 def _cautions(
     series: Series, index: pd.DataFrame, method: str, settings: IndexSettings
 ) -> list[str]:
-    notes = [
-        f"Fence: a price that moves by a factor above {settings.fence:g} is not compared; "
-        f"{series.jumped.sum():,} did."
-    ]
+    notes = []
+    if thin := list(map(str, index["group"][index["matched"].between(1, THIN - 1)].unique())):
+        notes += [
+            f"Too thin to trust, with under {THIN} matched products at times: {listed(thin)}."
+        ]
     if method in ("geks-jevons", "tpd") and len(series.months) < settings.window:
         notes += [f"Each new month revises the others until there are {settings.window}."]
     sizes = series.prices.groupby(["product_id", "series"])["quantity"]

@@ -3,7 +3,7 @@
 import datetime
 import hashlib
 import io
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
@@ -15,7 +15,9 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from shelfsort.errors import ShelfsortError
+from shelfsort.feeds.identity import fold
 from shelfsort.indices.means import DAILY, monthly_means
+from shelfsort.indices.series import Series
 from shelfsort.stages.feeds.problems import span
 from shelfsort.store.database import Row, Transaction
 
@@ -35,6 +37,11 @@ class Scope:
     first: datetime.date | None = None
     last: datetime.date | None = None
     live: bool = False
+    shops: Sequence[str] = ()
+
+
+class NoPricesError(ShelfsortError):
+    """The scope holds none."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +51,8 @@ class Reading:
     release: int
     months: list[Row]
     live: bool
+    shops: dict[int, str]
+    """Empty for all."""
 
     @classmethod
     def of(cls, tx: Transaction, scope: Scope) -> "Reading":
@@ -54,14 +63,14 @@ class Reading:
         first, last = scope.first or datetime.date.min, scope.last or datetime.date.max
         months = tx.rows("indices.months_as_of", release=release, live=scope.live)
         if not (chosen := [row for row in months if first <= row.month <= last]):
-            raise ShelfsortError(
+            raise NoPricesError(
                 f"No prices are published for those months; choose from {months[0].month:%Y-%m} "
                 f"to {months[-1].month:%Y-%m}."
                 if months
                 else "No prices are published; load some with `shelfsort run`, and see "
                 "`shelfsort status` for held feeds."
             )
-        return cls(release, chosen, scope.live)
+        return cls(release, chosen, scope.live, find_shops(tx, scope.shops))
 
     @property
     def bounds(self) -> dict[str, datetime.date]:
@@ -84,11 +93,19 @@ class Reading:
             parts.append(part.join(groups))
         prices = pd.concat(parts, ignore_index=True)
         if prices.empty:
-            raise ShelfsortError("No prices are published for those months; pub.rejected says why.")
+            raise NoPricesError("No prices are published for those months; pub.rejected says why.")
+        if self.shops:
+            prices = prices[prices["retailer_id"].isin(list(self.shops))].reset_index(drop=True)
+            if prices.empty:
+                raise NoPricesError("Those shops have no prices in those months; see pub.coverage.")
         linked = tx.rows("indices.series_as_of", release=self.release, live=self.live)
         links = dict(tuple(row) for row in linked)
         series = prices["product_id"].map(links).fillna(prices["product_id"]).astype("int32")
         return prices.assign(series_id=series, category_id=prices["category_id"].astype("Int32"))
+
+    def decisions(self, tx: Transaction) -> pd.DataFrame:
+        """The prices that people accepted or excluded."""
+        return tx.frame("indices.price_decisions_as_of", release=self.release, live=self.live)
 
     def labels(self, tx: Transaction, prices: pd.DataFrame) -> dict[int, str]:
         """Each category's last label. A retired one may share it, and then shows its id too."""
@@ -104,9 +121,33 @@ class Reading:
         """Which releases were read, and what is not in them."""
         frozen = [f"{month:%Y-%m} at release {at}" for month, at, pinned in self.months if pinned]
         notes = [f"Release {self.release}" + f"; frozen: {listed(frozen)}" * bool(frozen) + "."]
+        notes += [f"Only the shops {listed([*self.shops.values()])}."] * bool(self.shops)
         if missing := [f"{month:%Y-%m}" for month in self.missing]:
             notes += [f"No prices are published for {listed(missing)}."]
         return notes + held_notes(tx, **self.bounds)
+
+
+def find_shops(tx: Transaction, names: Sequence[str]) -> dict[int, str]:
+    known = {row.folded: row for row in tx.rows("indices.shops")} if names else {}
+    for name in names:
+        if fold(name) not in known:
+            choice = listed([row.retailer for row in known.values()]) or "those in pub.feed"
+            raise ShelfsortError(f"There is no shop '{name}'; choose from {choice}.")
+    return {known[fold(name)].retailer_id: known[fold(name)].retailer for name in names}
+
+
+def fence_notes(tx: Transaction, series: Series, fence: float) -> list[str]:
+    odd = series.set_aside()
+    note = f"Fence: a price that moves by a factor above {fence:g} is set aside; {len(odd):,} did"
+    if odd.empty:
+        return [f"{note}."]
+    latest = odd.tail(NAMED_IN_A_NOTE // 2)
+    names = [
+        f"'{row.name[:60]}' in {row.period:%Y-%m} ({row.previous_price:.4g} to {row.price:.4g})"
+        for row in latest.join(describe(tx, latest["listing_id"])).itertuples()
+    ]
+    lead = ", last" * (len(odd) > len(latest))
+    return [f"{note}{lead}: {', '.join(names)}. Review them with `shelfsort odd list`."]
 
 
 def held_notes(tx: Transaction, first: datetime.date, last: datetime.date) -> list[str]:

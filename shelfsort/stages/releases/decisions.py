@@ -57,6 +57,8 @@ def undo(database: Database, decision_id: int | None, who: str) -> Decision:
                 f"Your latest decision ({undone.decision_id}) froze a month, which only its number "
                 "takes back; give `undo` a number from pub.decision."
             )
+        if later := tx.value("releases.later_publication", decision_id=undone.decision_id):
+            raise ShelfsortError(f"Decision {later} published later months; undo that first.")
         decision = record(tx, "undo", f"undid: {undone.summary}", who, undoes=undone.decision_id)
         if undone.kind in ("rename", "merge", "split", "move", "recode"):
             _revert_categories(tx, undone, decision.release)

@@ -8,6 +8,8 @@ from shelfsort.stages.releases.codes import derive, listings_of, revise_codes
 from shelfsort.stages.run import Counts
 from shelfsort.store.database import Transaction
 
+_OF_THE_CPI = ("weights", "series", "price")
+
 
 def new_release(tx: Transaction, reason: str, run_id: int | None = None) -> int:
     return tx.value("releases.new_release", run_id=run_id, reason=reason)
@@ -56,7 +58,7 @@ def finish_release(tx: Transaction, release: int) -> None:
     # none of the tables below, so those skip the slow part.
     if about and about.kind.startswith("code "):
         derive(tx, release, listings_of(tx, about))
-    elif not about or about.kind not in ("link", "no link", "freeze"):
+    elif not about or about.kind not in ("link", "no link", "freeze", *_OF_THE_CPI):
         tx.run("releases.retire_empty_categories", release=release)
         tx.run("releases.record_births_and_retirements", release=release)
         tx.run("releases.note_model_change", release=release)

@@ -53,3 +53,15 @@ JOIN listing USING (listing_id)
 JOIN name USING (name_id)
 JOIN product USING (product_id)
 JOIN retailer USING (retailer_id);
+
+-- name: shops
+SELECT retailer_id, folded, retailer FROM retailer ORDER BY retailer;
+
+-- name: price_decisions_as_of
+-- Like a link, one counts if it stood in the release from which its month is read.
+SELECT product_id, month, is_accepted
+FROM price_decision
+JOIN decision_span d USING (decision_id)
+LEFT JOIN (SELECT month, release_id FROM freeze_as_of WHERE as_of = :release AND NOT :live) frozen
+    USING (month)
+WHERE holds(d.from_release, d.to_release, coalesce(frozen.release_id, :release));

@@ -38,3 +38,7 @@ UPDATE model_answer SET to_release = :release
 WHERE to_release IS NULL AND name_id IN (SELECT name_id FROM restored_answer);
 INSERT INTO model_answer (name_id, taxonomy_id, answer, from_release)
 SELECT *, :release FROM restored_answer;
+
+-- name: later_publication
+SELECT max(decision_id) FROM pub.publication
+WHERE decision_id > :decision_id AND :decision_id IN (SELECT decision_id FROM publication);
