@@ -1,4 +1,4 @@
-"""Three synthetic shops, scraped weekly for six months, with a known rate of inflation.
+"""Three synthetic shops, scraped weekly up to June 2025, with a known rate of inflation.
 
 In expectation, the log of every product's unit price rises by `log(1 + MONTHLY_INFLATION)` at the
 first scrape of each month. About 40% of that comes from packs that shrink at an unchanged
@@ -17,9 +17,14 @@ from random import Random
 from shelfsort.demo.catalogue import Kind, Pack, read_kinds
 
 MONTHLY_INFLATION = 0.01
+START = date(2025, 1, 6)
+LONG_START = date(2024, 1, 1)
+"""Early enough for annual rates."""
 
 _HEADER = ("observed_on", "retailer", "sku", "name", "price", "currency")
-_DAYS = [date(2025, 1, 6) + timedelta(weeks=week) for week in range(26)]
+_END = date(2025, 6, 30)
+# In this month, each shop's first product is priced in pence by mistake.
+_ODD_MONTH = (2024, 10)
 _PRODUCTS_PER_KIND = 7
 
 # Chances per product and month
@@ -56,6 +61,8 @@ class Truth:
 
     kinds: dict[tuple[str, str], str] = field(default_factory=dict)
     """The kind of each (shop, SKU)."""
+    names: dict[str, str] = field(default_factory=dict)
+    """The kind of each name."""
     shrunk: list[tuple[str, str]] = field(default_factory=list)
     """Each (shop, SKU) whose pack shrank under that SKU."""
     relaunches: list[tuple[str, str, str]] = field(default_factory=list)
@@ -73,10 +80,10 @@ class _Product:
     may_shrink: bool
 
 
-def write_feeds(folder: Path, seed: int = 0) -> list[Path]:
+def write_feeds(folder: Path, seed: int = 0, start: date = START) -> list[Path]:
     """Write `<shop>/<YYYY-MM>.csv` for each shop and month, and return the paths, oldest first."""
     paths = []
-    for shop, month, rows in _scrapes(seed, Truth()):
+    for shop, month, rows in _scrapes(seed, start, Truth()):
         path = folder / shop / f"{month}.csv"
         path.parent.mkdir(parents=True, exist_ok=True)
         with path.open("w", encoding="utf-8", newline="") as file:
@@ -85,20 +92,21 @@ def write_feeds(folder: Path, seed: int = 0) -> list[Path]:
     return paths
 
 
-def truth(seed: int = 0) -> Truth:
+def truth(seed: int = 0, start: date = START) -> Truth:
     """The facts behind the feeds that `write_feeds` writes for this seed."""
     facts = Truth()
-    list(_scrapes(seed, facts))
+    list(_scrapes(seed, start, facts))
     return facts
 
 
-def _scrapes(seed: int, facts: Truth) -> Iterator[tuple[str, str, list[list[str]]]]:
+def _scrapes(seed: int, start: date, facts: Truth) -> Iterator[tuple[str, str, list[list[str]]]]:
     kinds = read_kinds()
     shops = [_Shop(name, kinds, Random(f"{seed} {name}"), facts) for name in SHOPS]
-    for month, group in groupby(_DAYS, lambda day: f"{day:%Y-%m}"):
+    weeks = [start + timedelta(weeks=week) for week in range((_END - start).days // 7 + 1)]
+    for month, group in groupby(weeks, lambda day: f"{day:%Y-%m}"):
         days = list(group)
         for shop in shops:
-            if days[0] != _DAYS[0]:
+            if days[0] != start:
                 shop.start_month()
             yield shop.name, month, [row for day in days for row in shop.scrape(day)]
 
@@ -119,6 +127,9 @@ class _Shop:
     def scrape(self, day: date) -> Iterator[list[str]]:
         for product in self.products:
             name, price = self._name(product), product.price
+            self.facts.names[name] = product.kind.name
+            if (day.year, day.month) == _ODD_MONTH and product is self.products[0]:
+                price *= 100
             if self.random.random() < _PROMOTION:
                 price *= self.random.choice([0.75, 0.8, 0.85])
             shown = self._price(price)

@@ -18,12 +18,25 @@ from shelfsort.web import feeds, releases
 from shelfsort.web.categories import catalogue, edits, methods, products
 from shelfsort.web.coding import audit, review
 from shelfsort.web.host import Host, Person
-from shelfsort.web.indices import index, links
+from shelfsort.web.indices import cpi, index, links, odd
 from shelfsort.web.rendering import ASSETS, render
 
 # A decision waits for a night that is publishing, but not for longer than a person would.
 TIMEOUT = timedelta(seconds=60)
-PAGES = (feeds, catalogue, products, methods, review, edits, audit, index, links, releases)
+PAGES = (
+    feeds,
+    catalogue,
+    products,
+    methods,
+    review,
+    edits,
+    audit,
+    index,
+    links,
+    releases,
+    cpi,
+    odd,
+)
 TITLES = {
     400: "That did not work",
     401: "Please log in",

@@ -148,8 +148,8 @@ def why(
         found = explain(tx, code, day)
     if not found.since:
         raise ShelfsortError(
-            f"{found.row.period:%Y-%m} has no headline, or none before it, so there is no change to "
-            "explain; `shelfsort cpi --code all` shows the months."
+            f"{found.row.period:%Y-%m} has no headline, or none before it, so there is no change "
+            "to explain; `shelfsort cpi --code all` shows the months."
         )
     console.say(f"From {found.since:%Y-%m} to {found.row.period:%Y-%m}, in points of the headline.")
     rows: list[list[Any]] = []

@@ -1,4 +1,4 @@
-"""Store weights, and indices made elsewhere. Each file is one decision, taken whole or not at all."""
+"""Store weights, and indices made elsewhere. A file is one decision, whole or not at all."""
 
 import pandas as pd
 
@@ -91,8 +91,8 @@ def _check_decembers(values: pd.DataFrame, source: Source) -> None:
     ]
     if missing:
         raise ShelfsortError(
-            f"Nothing was taken from {source.path}: years are linked over December, and there is no "
-            f"index for {listed(missing)}; add what is missing and try again."
+            f"Nothing was taken from {source.path}: years are linked over December, and there is "
+            f"no index for {listed(missing)}; add what is missing and try again."
         )
 
 

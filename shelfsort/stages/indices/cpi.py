@@ -134,8 +134,8 @@ def _estimate(
     lines = elementary.as_lines(parts, loaded[loaded["code"].isin(nodes)], months)
     if baskets and not len(lines.node):
         raise NoCpiError(
-            "No priced product and no series has a weighted code (frozen months keep the codes that "
-            "they had); see `shelfsort review export`, or `shelfsort series load`."
+            "No priced product and no series has a weighted code (frozen months keep the codes "
+            "that they had); see `shelfsort review export`, or `shelfsort series load`."
         )
     chain = Chain(months, baskets, years, lines, settings.min_covered, published)
 
@@ -266,7 +266,7 @@ def _source_notes(
     used = set(chain.nodes[(chain.source == SERIES).any(axis=1)])
     if idle := sorted(loaded - used):
         notes += [
-            f"Series not used, as they have no weight or the codes below make them up: {listed(idle)}."
+            f"Series not used, as they have no weight or lower codes make them up: {listed(idle)}."
         ]
     if not series:
         return notes

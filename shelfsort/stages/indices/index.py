@@ -99,7 +99,7 @@ def compute(database: Database, settings: IndexSettings, request: Request) -> Re
 
 
 def refresh(database: Database, settings: IndexSettings) -> Counts:
-    """Rebuild pub.price_index, pub.cpi and the queues that follow from prices, if they are behind."""
+    """Rebuild pub.price_index, pub.cpi and the queues of links and prices, if they are behind."""
     with database.transaction() as tx:
         tx.lock("index")
         release = tx.rows("releases.summary")[0].release_id
@@ -160,8 +160,8 @@ def _blank_headline(index: pd.DataFrame, covered: pd.Series, settings: IndexSett
     )
     months = listed([f"{month:%Y-%m} ({share:.0%})" for month, share in low.items()])
     note = (
-        f"No value for `all` where too little of the weight has prices: {months}. min_covered under "
-        f"[index] asks for {settings.min_covered:.0%}."
+        f"No value for `all` where too little of the weight has prices: {months}. min_covered "
+        f"under [index] asks for {settings.min_covered:.0%}."
     )
     return [note] * bool(len(low))
 

@@ -36,7 +36,8 @@ def decide(
     with deciding(database) as tx:
         for rival in tx.rows("indices.rival_price_decision", product=product, month=month):
             raise ShelfsortError(
-                f"In decision {rival.decision_id}, {rival.decided_by} {rival.summary}; undo it first."
+                f"In decision {rival.decision_id}, {rival.decided_by} {rival.summary}; undo it "
+                "first."
             )
         reading = Reading.of(tx, Scope(first=month, last=month))
         prices = reading.prices(tx)

@@ -60,8 +60,8 @@ def publish(
         earlier = tx.rows("indices.publications")
         if earlier and last <= earlier[-1].last_month:
             raise ShelfsortError(
-                f"The CPI is published up to {earlier[-1].last_month:%Y-%m} already; `shelfsort cpi "
-                "--output FILE.xlsx` writes its workbook again."
+                f"The CPI is published up to {earlier[-1].last_month:%Y-%m} already; `shelfsort "
+                "cpi --output FILE.xlsx` writes its workbook again."
             )
         paid, regular = _both(tx, settings, Request(last))
         _check(paid, last, settings)
@@ -121,8 +121,8 @@ def _check(cpi: Cpi, last: datetime.date, settings: IndexSettings) -> None:
         )
     if not chain.has_headline[-1]:
         raise ShelfsortError(
-            f"{last:%Y-%m} has no headline, so nothing was published: {chain.covered[0, -1]:.0%} of "
-            f"the weight was observed, and min_covered under [index] asks for "
+            f"{last:%Y-%m} has no headline, so nothing was published: {chain.covered[0, -1]:.0%} "
+            f"of the weight was observed, and min_covered under [index] asks for "
             f"{settings.min_covered:.0%}; load or code more, or publish up to an earlier month."
         )
 

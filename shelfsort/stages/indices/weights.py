@@ -75,7 +75,7 @@ def read_weights(
 def read_baskets(
     source: Source, codes: Collection[str], shops: Mapping[str, str], year: int | None = None
 ) -> tuple[list[tuple[int | None, str, str | None, float]], list[str]]:
-    """Rows of year, code, shop and weight, and notes. `shops` has the names by their folded form."""
+    """Rows of year, code, shop and weight, and notes. `shops` has the names by folded form."""
     table = _Table(source, WEIGHTS, codes)
     if year and (table.wide or "year" in table.column):
         raise ShelfsortError(f"{table.sheet.name} states its years; leave out --year.")

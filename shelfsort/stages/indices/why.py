@@ -44,8 +44,9 @@ def explain(tx: Transaction, code: str = ALL, month: datetime.date | None = None
     month = month or max(valued, default=headline[-1].period)
     if not (rows := tx.rows("indices.cpi_below", code=code, month=month)):
         raise ShelfsortError(
-            f"The CPI has no code '{code}' in {month:%Y-%m}; it runs from {headline[0].period:%Y-%m} "
-            f"to {headline[-1].period:%Y-%m}, and `shelfsort cpi` lists its codes."
+            f"The CPI has no code '{code}' in {month:%Y-%m}; it runs from "
+            f"{headline[0].period:%Y-%m} to {headline[-1].period:%Y-%m}, and "
+            "`shelfsort cpi` lists its codes."
         )
     movers = tx.rows("indices.cpi_movers", month=month, codes=[row.code for row in rows])
     causes: dict[str, float] = defaultdict(float)

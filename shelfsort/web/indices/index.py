@@ -42,8 +42,11 @@ def indices(
             tx, "indices.index_groups", page, by=by, method=method, month=month, text=q.strip()
         )
         movers = tx.rows("indices.movers_of_group", month=month, **chosen)
+        chained = tx.rows("indices.index_of_group", method="chained-jevons", **chosen)
+    rates = [row.on_month for row in (*months, *chained) if row.period == month]
     return visit.show(
         "indices",
+        window=rates[0] - rates[1] if len(rates) == 2 and None not in rates else 0,
         stored=stored[0] if stored else None,
         figure=charts.price_index(months),
         months=months,

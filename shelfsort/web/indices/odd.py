@@ -1,0 +1,43 @@
+"""The odd prices that wait for a person."""
+
+from datetime import date
+from typing import Annotated
+
+from fastapi import APIRouter, Form, Response
+
+from shelfsort.errors import ShelfsortError
+from shelfsort.stages.indices import odd
+from shelfsort.web.forms import Sent, too_late
+from shelfsort.web.visit import UPCOMING, Number, Search, Skipped, Visit
+
+router = APIRouter()
+
+
+@router.get("/review/prices")
+def odd_prices(visit: Visit, skip: Skipped = 0) -> Response:
+    with visit.reading() as tx:
+        prices = tx.rows("indices.waiting_prices", offset=skip, limit=1 + UPCOMING)
+    return visit.show("cpi/odd", prices=prices, skip=skip)
+
+
+class Word(Sent):
+    product: Number
+    month: date
+    accept: bool
+    reason: Search = ""
+
+
+@router.post("/prices")
+def decide_price(visit: Visit, form: Annotated[Word, Form()]) -> Response:
+    month = form.month.replace(day=1)
+    try:
+        made, _ = odd.decide(
+            visit.database, form.product, month, form.accept, form.reason, visit.person.name
+        )
+    except ShelfsortError:
+        with visit.database.transaction() as tx:
+            rivals = tx.rows("indices.rival_price_decision", product=form.product, month=month)
+        if not rivals:
+            raise
+        return too_late(visit, form, f"{rivals[0].decided_by} has meanwhile {rivals[0].summary}")
+    return visit.go(form.back, made.decision_id)
