@@ -76,8 +76,8 @@ def as_lines(parts: list[Part], loaded: pd.DataFrame, months: pd.DatetimeIndex) 
     return Lines(np.concatenate(nodes), source, np.vstack(values), np.vstack(counts))
 
 
-def movers(chain: Chain, parts: list[Part], first: int, limit: int) -> pd.DataFrame:
-    """Each lowest node's contribution to the month's change, by cause, from month `first` on."""
+def movers(chain: Chain, parts: list[Part], limit: int) -> pd.DataFrame:
+    """Each lowest node's contribution to the month's change, by cause."""
     due = since_last_headline(chain)
     before = np.column_stack([chain.level[:, 0], chain.level[:, :-1]])
     change = np.log(chain.level / before)
@@ -102,7 +102,6 @@ def movers(chain: Chain, parts: list[Part], first: int, limit: int) -> pd.DataFr
     up = chain.nodes.get_indexer(list(chain.parents.values()))
     np.logical_or.at(has_children, up, ~np.isnan(chain.weight))
     is_left = ~has_children & (np.abs(np.nan_to_num(due)) > NEGLIGIBLE)
-    is_left[:, :first] = False
     node, month = np.nonzero(is_left)
     rest = {
         "period": chain.months[month],

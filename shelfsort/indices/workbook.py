@@ -44,7 +44,7 @@ METHOD = (
     "Higher codes are weighted arithmetic means. A year's weights apply from the December before "
     "it, where the years are chained.",
     "A missing item moves as its nearest observed aggregate, and makes up the gap when it returns.",
-    "Contributions to the annual rate follow Ribe's decomposition, and add up to it.",
+    "Contributions follow Ribe's decomposition, and add up to the annual rate.",
     "Regular prices are the shops' own where they state them, and otherwise have short dips filled.",
     "Published figures are final. Cells hold full precision, and are rounded only for display.",
 )

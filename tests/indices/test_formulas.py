@@ -3,12 +3,13 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from benchmarks.oracles import indices as oracle
 from shelfsort.indices import METHODS
 from shelfsort.indices.aggregate import aggregate, elementary_codes, weighted_mean
+from shelfsort.indices.sales import without_dips
 from shelfsort.indices.series import Series
 
 _ = np.nan
@@ -104,22 +105,59 @@ def test_the_fence_drops_a_spike_and_a_step_but_not_a_long_rise(method):
     steady = [1, 3, 9, 27]
     prices = [steady, [1, 300, 9, 27], [1, 3, 0.09, 0.27]]
     assert_index(index_of(prices, method), np.multiply(steady, 100))
-    assert series_of(prices).jumped.sum() == 3
+    assert series_of(prices).fenced.is_aside.sum() == 5
     assert index_of(prices, method, fence=1000)["index"][1] > 1000
+
+
+@every_method
+@settings(max_examples=10)
+@given(st.lists(st.sampled_from([0.2, 1, 1.8, 4.38, 8, 13, 90, 400]), max_size=5, unique=True))
+@example([1, 1.8, 4.38])
+@example([8, 3, 1])
+@example([13, 1])
+def test_a_price_that_returns_from_anywhere_leaves_no_lasting_change(method, detour):
+    prices = [[26, *detour, 26], *[[5] * (len(detour) + 2)] * 3]
+    assert index_of(prices, method)["index"].iloc[-1] == pytest.approx(100)
+
+
+def test_an_odd_price_that_holds_for_three_months_is_a_new_level():
+    series = series_of([[1, 10, 10, 10, 12], [1] * 5])
+    assert list(series.set_aside()["period"].dt.month) == [2, 3]
+    found = series.index(series.prices["group"], "chained-jevons", 13)
+    assert_index(found, [100, 100, 100, 100, 100 * 1.2**0.5])
+
+
+@pytest.mark.parametrize(
+    ("paid", "regular"),
+    [
+        ([2, 1.5, 2, 1.6, 1.5, 2.1], [2, 2, 2, 2, 2, 2.1]),
+        ([2, 1.5, 1.5, 1.5, 2], None),
+        ([2, 1.95, 2, 1.5, 1.7, 1.7, 1.2], None),
+    ],
+)
+def test_only_a_short_dip_that_is_regained_is_a_sale(paid, regular):
+    count = len(paid)
+    found = without_dips(np.zeros(count), np.arange(count), np.log(paid), np.zeros(count, bool))
+    np.testing.assert_allclose(np.exp(found), regular or paid)
 
 
 def test_a_price_that_comes_back_from_a_spike_is_matched_again():
     assert_index(index_of([[2, 200, 2.2]], "chained-jevons"), [100, _, 110], [1, 0, 1])
 
 
-def test_the_movers_add_up_to_the_chained_change():
+@every_method
+def test_the_causes_add_up_to_the_methods_change(method):
     series = series_of(random_prices(1, 5))
     groups = series.prices["group"]
-    movers = series.movers(groups, limit=99)
-    change = 100 * np.diff(np.log(series.index(groups, "chained-jevons", 13)["index"]))
-    np.testing.assert_allclose(movers.groupby("period")["contribution"].sum(), change)
-    largest = movers["contribution"].abs().groupby(movers["period"]).max()
-    assert list(series.movers(groups, limit=1)["contribution"].abs()) == list(largest)
+    index = series.index(groups, method, 3)
+    every, top = (series.causes(groups, index, limit) for limit in (99, 1))
+    for causes in (every, top):
+        change = 100 * np.diff(np.log(index["index"]))
+        np.testing.assert_allclose(causes.groupby("period")["contribution"].sum(), change)
+    assert ("window" in set(every["cause"])) == (method != "chained-jevons")
+    every, top = (causes[causes["cause"] == "price"] for causes in (every, top))
+    largest = every["contribution"].abs().groupby(every["period"]).max()
+    assert list(top["contribution"].abs()) == list(largest)
 
 
 def test_weights_go_up_the_taxonomy():

@@ -135,9 +135,16 @@ def test_weights_aggregate_codes(office):
     assert february("code,weight\nF.1,0.125\nF.2,0.375\nD,0.5\n") == expected
     assert february("Weights 2024\n\nTitle;CODE;Weight\nMilk;f.1;12,5%\n\n;F.2;37,5%\n;D;50%\n") == expected  # fmt: skip
     assert february("code,weight\nF.1,1.000\nF.2,3.000\nD,4.000\nX,9.000\n") == expected
-    assert table(office("index", "--weights", weights, "--group", "all", "--movers", 2)).empty
+    movers = table(office("index", "--weights", weights, "--group", "all", "--movers", 2))
+    assert dict(movers[["name", "contribution"]].to_numpy()) == pytest.approx(
+        {"Whole milk": 100 * math.log(2) / 8, "White bread": 300 * math.log(1.2) / 8}
+    )
     assert "weighted codes X" in office("index", "--weights", weights).err
     assert february("code,weight\nF.1,1\nF.2,3\nD,4\nTotal,8\n") == expected
+    weights.write_text("Item,Part,retailer\nD,3,corner\nX,97,corner\n")
+    outcome = office("index", "--weights", weights, "--map", "code=Item", "--map", "weight=2")
+    assert table(outcome).query("group == 'all'")["index"].isna().all()
+    assert "2024-02 (3%)" in outcome.err and "not used: retailer" in outcome.err
     weights.write_text("code,title,weight\nD,Café,1\n", "cp1252")
     assert_refused(command("index", "--weights", weights), "--encoding")
     assert "2024-02,all,90" in office("index", "--weights", weights, "--encoding", "cp1252").out

@@ -31,6 +31,12 @@ def test_a_swapped_word_is_another_variety(one, other, differ):
     assert is_other_variety(one, other) == differ
 
 
+def test_a_number_that_is_no_pack_size_tells_varieties_apart(office):
+    tea = [(day(month), "tea", "Green tea", 1) for month in (1, 2)]
+    load(office, [(day(1), "a", "Laundry, up to 10kg", 20), (day(2), "b", "Laundry, up to 5kg", 15), *tea])  # fmt: skip
+    assert table(office("link", "suggest")).empty
+
+
 def test_a_confirmed_link_makes_one_series_until_it_is_undone(office):
     load(office, ROWS)
     ids = dict(office.sql("SELECT sku, product_id FROM pub.product"))

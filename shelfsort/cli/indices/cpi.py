@@ -102,12 +102,12 @@ def show(
             raise ShelfsortError(
                 "A workbook holds the whole CPI; give it only --base and --to, or write a .csv."
             )
-        notes = write_workbook(session.database(), settings, Request(until), output, base)
+        notes = write_workbook(session.database(), settings, until, output, base)
         for note in [*notes, f"Wrote {output}."]:
             console.say(note)
         return
     with session.database().transaction() as tx:
-        found = estimate(tx, settings, Request(None, shops or (), regular, live))
+        found = estimate(tx, settings, Request(shops or (), regular, live))
     table = found.table(base)
     if unknown := [each for each in code or () if each not in set(table["code"])]:
         raise ShelfsortError(

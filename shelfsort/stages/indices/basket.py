@@ -91,8 +91,8 @@ def _check_decembers(values: pd.DataFrame, source: Source) -> None:
     ]
     if missing:
         raise ShelfsortError(
-            f"Nothing was taken from {source.path}: years are linked over December, and there is "
-            f"no index for {listed(missing)}; add what is missing and try again."
+            f"Nothing was taken from {source.path}: years are linked over December, and there "
+            f"is no index for {listed(missing)}; add what is missing and try again."
         )
 
 

@@ -2,7 +2,7 @@
 
 import datetime
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -45,7 +45,6 @@ class NoCpiError(ShelfsortError):
 
 @dataclass(frozen=True)
 class Request:
-    last: datetime.date | None = None
     shops: Sequence[str] = ()
     regular: bool = False
     live: bool = False
@@ -60,6 +59,8 @@ class Cpi:
     parts: list[elementary.Part]
     titles: dict[str, str]
     notes: list[str]
+    obstacle: str = ""
+    """Why there is nothing after the published months, if an input is missing."""
 
     def table(self, base: str | None = None) -> pd.DataFrame:
         table = tabulate(self.chain, base)
@@ -87,13 +88,13 @@ def method_of(tx: Transaction, settings: IndexSettings) -> dict[str, Any]:
 def estimate(tx: Transaction, settings: IndexSettings, request: Request) -> Cpi:
     publications = [] if request.live or request.shops else tx.rows("indices.publications")
     try:
-        return _estimate(tx, settings, request, publications, request.last)
+        return _estimate(tx, settings, request, publications, None)
     except NoCpiError as error:
         if not publications:
             raise
         found = _estimate(tx, settings, request, publications, publications[-1].last_month)
         found.notes.append(f"Only the published months are shown. {error}")
-        return found
+        return replace(found, obstacle=str(error))
 
 
 def _estimate(
@@ -252,6 +253,9 @@ def _weight_notes(chain: Chain, years: list[int], first: int) -> list[str]:
         notes += [f"No weights of their own for {listed(early)}: the earliest set stands in."]
     if late := sorted(f"{year} ({key}'s)" for year, key in pairs if ALL_YEARS < key < year):
         notes += [f"No weights of their own, so an earlier basket goes on: {listed(late)}."]
+    decembers = chain.months[(chain.months.month == 12) & ~chain.has_headline]
+    if weak := [f"{month:%Y-%m}" for month in decembers if month.year + 1 in years[first:]]:
+        notes += [f"Years are linked over imputed values in {listed(weak)}."]
     start = chain.months[chain.has_headline.argmax()]
     if chain.has_headline.any():
         linked = ", and the first weights apply from it, not from a December" * (start.month != 12)

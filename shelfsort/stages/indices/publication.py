@@ -2,7 +2,6 @@
 
 import datetime
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -34,7 +33,7 @@ def store_cpi(tx: Transaction, settings: IndexSettings) -> int:
     """The caller holds the "index" lock. Return the number of rows."""
     state = _state(tx, settings)
     try:
-        paid, regular = _both(tx, settings, Request())
+        paid, regular = _both(tx, settings)
     except NoCpiError as error:
         tx.run("indices.clear_cpi", notes=json.dumps([str(error)]), **state)
         return 0
@@ -42,7 +41,7 @@ def store_cpi(tx: Transaction, settings: IndexSettings) -> int:
     table = _beside(paid, regular)
     tx.copy("cpi_value", table.assign(period=table["period"].dt.date))
     tx.run("indices.clear_odd_prices")
-    _store_causes(tx, paid, None)
+    _store_causes(tx, paid, paid.chain.months[paid.published.months :], None)
     return len(table)
 
 
@@ -54,7 +53,10 @@ def publish(
     base: str | None,
     who: str,
 ) -> tuple[Decision, list[str]]:
-    """Make every month up to `last` final. If the workbook cannot be written, nothing is."""
+    """Make every month up to `last` final. If the workbook cannot be written, nothing is.
+
+    The figures are those that `cpi` shows, so later months may have had a part in a first window.
+    """
     with replacing(output) as draft, deciding(database) as tx:
         tx.lock("index")
         earlier = tx.rows("indices.publications")
@@ -63,9 +65,9 @@ def publish(
                 f"The CPI is published up to {earlier[-1].last_month:%Y-%m} already; `shelfsort "
                 "cpi --output FILE.xlsx` writes its workbook again."
             )
-        paid, regular = _both(tx, settings, Request(last))
-        _check(paid, last, settings)
-        months = paid.chain.months[paid.published.months :]
+        paid, regular = _both(tx, settings)
+        new = slice(paid.published.months, _place(paid, last, settings) + 1)
+        months = paid.chain.months[new]
         notes = paid.notes + paid.base_notes(base)
         if last >= datetime.date.today().replace(day=1):
             notes += [f"{last:%Y-%m} is not over: its later prices will be left out."]
@@ -81,27 +83,31 @@ def publish(
         about = {"settings": json.dumps(method_of(tx, settings)), "notes": json.dumps(notes)}
         tx.run("indices.add_publication", first=months[0].date(), last=last, **about, **made)
         for cpi in (paid, regular):
-            rows = cpi.chain.rows(slice(cpi.published.months, None))
+            rows = cpi.chain.rows(new)
             rows = rows.assign(period=rows["period"].dt.date, title=rows["node"].map(cpi.titles))
             tx.copy("published_value", rows.assign(is_regular=cpi is regular, **made))
-        _store_causes(tx, paid, decision.decision_id)
+        _store_causes(tx, paid, months, decision.decision_id)
         finish_release(tx, decision.release)
         store_cpi(tx, settings)
         table = _beside(paid, regular, base).assign(is_published=True)
+        table = table[table["period"] <= months[-1]]
         _write(tx, settings, draft, table, base, [])
     return decision, notes
 
 
 def write_workbook(
-    database: Database, settings: IndexSettings, request: Request, output: Path, base: str | None
+    database: Database,
+    settings: IndexSettings,
+    last: datetime.date | None,
+    output: Path,
+    base: str | None,
 ) -> list[str]:
-    """Every month up to the request's last, published or not. Return the notes."""
+    """Every month up to `last`, published or not. Return the notes."""
     keep_current(database, settings)
     with replacing(output) as draft, database.transaction() as tx:
-        # Published months are always read whole, and cut afterwards.
-        paid, regular = _both(tx, settings, replace(request, last=None))
+        paid, regular = _both(tx, settings)
         table = _beside(paid, regular, base)
-        table = table[table["period"].dt.date <= (request.last or datetime.date.max)]
+        table = table[table["period"].dt.date <= (last or datetime.date.max)]
         if table.empty:
             raise ShelfsortError(
                 f"The CPI starts in {paid.chain.months[0]:%Y-%m}; choose a later month."
@@ -111,20 +117,19 @@ def write_workbook(
     return notes
 
 
-def _check(cpi: Cpi, last: datetime.date, settings: IndexSettings) -> None:
+def _place(cpi: Cpi, last: datetime.date, settings: IndexSettings) -> int:
+    """The month's place in the chain, if it can be published."""
     chain = cpi.chain
-    if chain.months[-1].date() != last:
-        cause = [note for note in cpi.notes if note.startswith("Only the published")]
+    if (at := int(chain.months.get_indexer([pd.Timestamp(last)])[0])) < 0:
+        remedy = cpi.obstacle or "Load its prices or series first."
+        raise ShelfsortError(f"There is no CPI for {last:%Y-%m} to publish. {remedy}")
+    if not chain.has_headline[at]:
         raise ShelfsortError(
-            f"There is no CPI for {last:%Y-%m}, so nothing was published. "
-            + (cause[0].partition(". ")[2] if cause else "Load its prices or series first.")
-        )
-    if not chain.has_headline[-1]:
-        raise ShelfsortError(
-            f"{last:%Y-%m} has no headline, so nothing was published: {chain.covered[0, -1]:.0%} "
+            f"{last:%Y-%m} has no headline, so nothing was published: {chain.covered[0, at]:.0%} "
             f"of the weight was observed, and min_covered under [index] asks for "
             f"{settings.min_covered:.0%}; load or code more, or publish up to an earlier month."
         )
+    return at
 
 
 def _state(tx: Transaction, settings: IndexSettings) -> dict:
@@ -134,9 +139,8 @@ def _state(tx: Transaction, settings: IndexSettings) -> dict:
     }
 
 
-def _both(tx: Transaction, settings: IndexSettings, request: Request) -> tuple[Cpi, Cpi]:
-    paid, regular = (replace(request, regular=regular) for regular in (False, True))
-    return estimate(tx, settings, paid), estimate(tx, settings, regular)
+def _both(tx: Transaction, settings: IndexSettings) -> tuple[Cpi, Cpi]:
+    return estimate(tx, settings, Request()), estimate(tx, settings, Request(regular=True))
 
 
 def _beside(paid: Cpi, regular: Cpi, base: str | None = None) -> pd.DataFrame:
@@ -144,11 +148,11 @@ def _beside(paid: Cpi, regular: Cpi, base: str | None = None) -> pd.DataFrame:
     return paid.table(base).merge(other.rename(columns={"index": "regular_index"}), how="left")
 
 
-def _store_causes(tx: Transaction, cpi: Cpi, decision_id: int | None) -> None:
-    """The movers and the odd prices of the months that were not published before."""
-    first = cpi.published.months
-    months = cpi.chain.months[first:]
-    movers = elementary.movers(cpi.chain, cpi.parts, first, STORED_MOVERS)
+def _store_causes(
+    tx: Transaction, cpi: Cpi, months: pd.DatetimeIndex, decision_id: int | None
+) -> None:
+    """The movers and the odd prices of these months."""
+    movers = elementary.movers(cpi.chain, cpi.parts, STORED_MOVERS)
     if len(movers := movers[movers["period"].isin(months)]):
         node = movers.pop("node").str.partition(SHOP)
         movers = movers.assign(code=node[0], retailer=node[2].replace("", None))

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from datetime import date
+from textwrap import shorten
 from typing import Literal
 
 from fastapi import APIRouter, Response
@@ -87,7 +88,10 @@ def _stack(months: Sequence[Row], children: Sequence[Row], column: str) -> chart
     for row in children:
         parts[row.code][row.period] = getattr(row, column) or 0
     ranked = sorted(parts, key=lambda code: -sum(map(abs, parts[code].values())))
-    groups = {f"{code} {titles[code][:28]}": [code] for code in sorted(ranked[:STACKED])}
+    groups = {
+        shorten(f"{code} {titles[code]}", 32, placeholder="…"): [code]
+        for code in sorted(ranked[:STACKED])
+    }
     groups |= {"others": ranked[STACKED:]} if ranked[STACKED:] else {}
     common = {"x": list(map(str, totals)), "yhoverformat": "+.3f"}
     traces = [
