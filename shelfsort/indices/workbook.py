@@ -45,7 +45,7 @@ METHOD = (
     "it, where the years are chained.",
     "A missing item moves as its nearest observed aggregate, and makes up the gap when it returns.",
     "Contributions follow Ribe's decomposition, and add up to the annual rate.",
-    "Regular prices are the shops' own where they state them, and otherwise have short dips filled.",
+    "Regular prices are the shops' own where stated, and otherwise leave out short dips.",
     "Published figures are final. Cells hold full precision, and are rounded only for display.",
 )
 SETTINGS = (
@@ -87,6 +87,8 @@ class _Book:
         sheet.add_write_handler(str, lambda sheet, *cell: sheet.write_string(*cell))
         sheet.hide_gridlines(2)
         sheet.set_landscape()
+        sheet.fit_to_pages(1, 0)
+        sheet.repeat_rows(3)
         sheet.write(0, 0, heading, self.style(bold=True, font_size=13))
         sheet.write(1, 0, note, self.style(font_color="#5b687b"))
         for at, title in enumerate(header):
@@ -123,7 +125,6 @@ def _headline(book: _Book, rows: pd.DataFrame, base: str) -> None:
     )
     chart.show_blanks_as("span")
     sheet.insert_chart(3, len(header) + 1, chart, {"x_scale": 1.3, "y_scale": 1.2})
-    sheet.fit_to_pages(1, 0)
 
 
 def _by_month(
@@ -136,7 +137,7 @@ def _by_month(
     note = "Grey italics: imputed." + " p: provisional." * (not months["is_published"].all())
     sheet = book.sheet(name, heading, note, ["Code", "Title", *labels], 2)
     sheet.set_column(0, 0, 11)
-    sheet.set_column(1, 1, 52)
+    sheet.set_column(1, 1, 60)
     sheet.set_column(2, len(labels) + 1, 10)
     sheet.freeze_panes(4, 2)
     codes = table.drop_duplicates("code", keep="last").set_index("code")
@@ -188,10 +189,11 @@ def _odd_prices(book: _Book, odd: pd.DataFrame) -> None:
 def _method(book: _Book, records: Sequence[Record]) -> None:
     sheet = book.sheet("Method", "How these figures were made", "", [], 0)
     sheet.set_column(0, 0, 130)
-    sheet.fit_to_pages(1, 0)
     lines = [(line, False) for line in METHOD]
     for title, settings, notes in records:
         lines += [("", False), (title, True), (SETTINGS.format(**settings), False)]
         lines += [(note, False) for note in notes]
     for at, (line, is_title) in enumerate(lines, 2):
+        # Not every spreadsheet fits a row to its wrapped text.
+        sheet.set_row(at, 15 * (1 + len(line) // 115))
         sheet.write(at, 0, line, book.style(text_wrap=True, valign="top", bold=is_title))

@@ -126,6 +126,19 @@ def test_every_move_is_explained(office_with_cpi):
     assert paid[4] / paid[3] == pytest.approx(1.2), "a new product takes over after a break"
 
 
+def test_a_shops_own_regular_price_outranks_the_filter(office):
+    office.configure('encoder = "offline"')
+    rows = [
+        *[(day(m), "stated", "Tea", paid, was) for m, paid, was in [(1, 4, ""), (2, 3, 4.4), (3, 3, 4.4)]],
+        *[(when, "guessed", "Tea", paid, "") for when, paid in [(day(1), 4), (day(2), 4), ("2024-02-22", 2), (day(3), 5)]],
+    ]  # fmt: skip
+    header = ("observed_on", "retailer", "name", "price", "regular_price")
+    office("run", office.write("prices.csv", rows, header), "--currency", "GBP")
+    for shop, expected in (("stated", [100, 110, 110]), ("guessed", [100, 100, 125])):
+        found = table(office("index", "--regular", "--retailer", shop))
+        assert list(found["index"]) == pytest.approx(expected)
+
+
 def test_nothing_loaded_or_decided_later_changes_a_published_value(office_with_cpi):
     office, book = office_with_cpi, office_with_cpi.home / "cpi.xlsx"
     shown = table(office("cpi")).drop(columns="is_published")

@@ -105,7 +105,7 @@ def _changes(both: pd.DataFrame) -> list[str]:
     is_step = (is_new != is_new.shift()) & ((step > SUSPECT_STEP) | (step < 1 / SUSPECT_STEP))
     if steps := [f"{row.code} in {row.period:%Y-%m}" for row in both[is_step].itertuples()]:
         notes += [
-            f"A step of over {SUSPECT_STEP - 1:.0%} where old and new values meet: {listed(steps)}. "
+            f"A step of over {SUSPECT_STEP - 1:.0%} where old and new meet: {listed(steps)}. "
             "If the base has changed, load the whole series on the new one."
         ]
     return notes

@@ -1,5 +1,5 @@
 from shelfsort.store.schema import sql_beside
 
 revision = "0011"
-down_revision = "0007"
+down_revision = "0009"
 upgrade = sql_beside(__file__)

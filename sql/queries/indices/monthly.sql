@@ -33,7 +33,8 @@ GROUP BY observed_on
 ORDER BY observed_on;
 
 -- name: prices_to_average
-SELECT retailer_id, product_id, listing_id, currency, unit, quantity, price, observed_on
+SELECT
+    retailer_id, product_id, listing_id, currency, unit, quantity, price, regular_price, observed_on
 FROM snapshot_observation
 WHERE release_id = :release AND only_month IS NULL AND month = :month
     AND observed_on BETWEEN :first AND :last;
