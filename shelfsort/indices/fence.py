@@ -44,12 +44,12 @@ def apply_fence(
     for rows in np.split(suspects, np.flatnonzero(np.diff(series[suspects])) + 1):
         good, steady = list(rows[:1]), 0
         for before, row in pairwise(rows):
-            gaps = np.abs(log_price[row] - log_price[good[-REMEMBERED_PRICES:]])
-            if is_accepted[row] or gaps[-1] <= limit or gaps.min() <= limit / 2:
-                # After a new level, an old one is not comparable with it.
-                nearest = good[-1 - gaps[::-1].argmin()]
-                is_back = gaps[-1] > limit and found.ids[nearest] != found.ids[good[-1]]
-                last = nearest if is_back and not is_accepted[row] else good[-1]
+            recent = np.array(good[-REMEMBERED_PRICES:])
+            gaps, ids = np.abs(log_price[row] - log_price[recent]), found.ids[recent]
+            # While a new level is young, it may still be an error that is climbing back.
+            is_within = is_accepted[row] or gaps[-1] <= (limit if ids[0] == ids[-1] else limit / 2)
+            if is_within or gaps.min() <= limit / 2:
+                last = good[-1] if is_within else recent[ids == ids[gaps.argmin()]][-1]
                 found.ids[row], found.last_good[row], steady = found.ids[last], last, 0
             else:
                 steady = steady * (abs(log_price[row] - log_price[before]) <= np.log(STEADY)) + 1

@@ -27,7 +27,12 @@ def chain_of(values, weights, published=None, codes=LOWEST):
         for year, row in enumerate(weights)
     }
     used = np.any(weights, axis=0)
-    lines = Lines(np.array(codes)[used], np.full(used.sum(), SERIES), values[used], 0 * values[used].astype(bool))
+    lines = Lines(
+        np.array(codes)[used],
+        np.full(used.sum(), SERIES),
+        values[used],
+        0 * values[used].astype(bool),
+    )
     return Chain(months, baskets, years, lines, 0.4, published or Published())
 
 

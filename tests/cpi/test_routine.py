@@ -58,7 +58,10 @@ def test_bad_weights_and_series_get_one_message_and_change_nothing(office_with_c
 
 
 def test_files_are_read_as_offices_save_them_and_shops_can_be_weighted(office_with_cpi):
-    office, stored = office_with_cpi, "SELECT year, code, weight FROM pub.weight WHERE year > 0 ORDER BY 1, 2"
+    office, stored = (
+        office_with_cpi,
+        "SELECT year, code, weight FROM pub.weight WHERE year > 0 ORDER BY 1, 2",
+    )
     with Workbook(path := office.home / "weights.xlsx") as book:
         sheet = book.add_worksheet()
         rows = [["Weights"], [], ["COICOP", "Title", 2024, 2025], ["CP00", "All", 4, 5], ["CP01141", "Milk", 1.5, 5], [RENT, "Rent", 2.5]]  # fmt: skip
@@ -69,7 +72,10 @@ def test_files_are_read_as_offices_save_them_and_shops_can_be_weighted(office_wi
 
     path = put(office, f"Position;Gewicht;Laden\n{MILK};2,5;CORNER\n{MILK};7,5;market\n")
     mapped = ["--map=code=Position", "--map=weight=2", "--map=retailer=Laden"]
-    assert "replace the weights for 2024, 2025, all years" in office("weights", "load", path, *mapped).err
+    assert (
+        "replace the weights for 2024, 2025, all years"
+        in office("weights", "load", path, *mapped).err
+    )
     assert index(office, "all")[:4] == pytest.approx([100, 102.5, 102.5, 105.25], abs=0.2)
     assert index(office, "all", "--retailer", "market") == pytest.approx([100] * 5)
     assert table(office("index", "--retailer", "Market"))["matched"][0] == 2

@@ -113,6 +113,7 @@ def test_the_fence_drops_a_spike_and_a_step_but_not_a_long_rise(method):
 @settings(max_examples=10)
 @given(st.lists(st.sampled_from([0.2, 1, 1.8, 4.38, 8, 13, 90, 400]), max_size=5, unique=True))
 @example([1, 1.8, 4.38])
+@example([1.8, 1.8, 1.8, 4.38])
 @example([8, 3, 1])
 @example([13, 1])
 def test_a_price_that_returns_from_anywhere_leaves_no_lasting_change(method, detour):

@@ -141,12 +141,12 @@ def fence_notes(tx: Transaction, series: Series, fence: float) -> list[str]:
     note = f"Fence: a price that moves by a factor above {fence:g} is set aside; {len(odd):,} did"
     if odd.empty:
         return [f"{note}."]
-    latest = odd.tail(NAMED_IN_A_NOTE // 2)
+    latest = odd.drop_duplicates("product_id", keep="last").tail(NAMED_IN_A_NOTE // 2)
     names = [
         f"'{row.name[:60]}' in {row.period:%Y-%m} ({row.previous_price:.4g} to {row.price:.4g})"
         for row in latest.join(describe(tx, latest["listing_id"])).itertuples()
     ]
-    lead = ", last" * (len(odd) > len(latest))
+    lead = ", such as" * (len(odd) > len(latest))
     return [f"{note}{lead}: {', '.join(names)}. Review them with `shelfsort odd list`."]
 
 
