@@ -103,9 +103,9 @@ class Series:
         products = {"group": names[panel.group[rows]], "cause": "price", "contribution": 100 * term}
         tables = [self._pairs(rows, earlier).assign(**products)]
         for cause, parts in (("other prices", others), ("window", window)):
-            group, month = np.nonzero(np.abs(parts) > NEGLIGIBLE)
-            table = pd.DataFrame({"period": self.months[month], "group": names[group]})
-            tables.append(table.assign(cause=cause, contribution=100 * parts[group, month]))
+            group, when = np.nonzero(np.abs(parts) > NEGLIGIBLE)
+            table = pd.DataFrame({"period": self.months[when], "group": names[group]})
+            tables.append(table.assign(cause=cause, contribution=100 * parts[group, when]))
         kinds = {"product_id": "Int32", "listing_id": "Int32", "is_size_change": "boolean"}
         return pd.concat(tables, ignore_index=True).astype(kinds)
 

@@ -76,7 +76,9 @@ def test_files_are_read_as_offices_save_them_and_shops_can_be_weighted(office_wi
         "replace the weights for 2024, 2025, all years"
         in office("weights", "load", path, *mapped).err
     )
-    assert index(office, "all")[:4] == pytest.approx([100, 102.5, 102.5, 105.25], abs=0.2)
+    assert index(office, "all", "--method", "jevons")[:4] == pytest.approx(
+        [100, 102.5, 102.5, 105.25]
+    )
     assert index(office, "all", "--retailer", "market") == pytest.approx([100] * 5)
     assert table(office("index", "--retailer", "Market"))["matched"][0] == 2
     office("undo")

@@ -24,7 +24,7 @@ def load_weights(
         rows, notes = read_baskets(source, parents, shops, year)
         years = sorted({row[0] for row in rows if row[0]})
         partial = set()
-        for each in years or [None]:
+        for each in {row[0] for row in rows}:
             basket = Basket.of(((c, s or "", w) for y, c, s, w in rows if y == each), parents)
             if not basket.parent:
                 raise ShelfsortError(

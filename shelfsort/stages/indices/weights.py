@@ -168,7 +168,7 @@ class _Table:
         }
         choices = {**fields, **named}
         self.sheet = sheet = open_sheet(source.path, *choices.values(), encoding=source.encoding)
-        self.column = {n: at for n, each in choices.items() if (at := sheet.column(each))}
+        self.column = {n: found for n, each in choices.items() if (found := sheet.column(each))}
         for name, at in source.columns.items():
             if isinstance(at, int) and 1 <= at <= len(sheet.headings):
                 self.column[name] = sheet.headings[at - 1]

@@ -65,8 +65,8 @@ def _levels(months: Sequence[Row]) -> charts.Figure:
     line = {"x": x, "mode": "lines+markers", "marker": {"size": 4}, "yhoverformat": ".2f"}
     paid = line | {"y": [row.index for row in months], "name": "prices paid"}
     regular = line | {"y": [row.regular_index for row in months], "name": "regular prices"}
-    covered = {"type": "bar", "x": x, "y": [row.weight_covered for row in months], "yaxis": "y2"}
-    covered |= {"name": "weight observed", "marker": {"color": "--faint"}}
+    bars = {"type": "bar", "name": "weight observed", "marker": {"color": "--faint"}}
+    covered = bars | {"x": x, "y": [row.weight_covered for row in months], "yaxis": "y2"}
     layout = {
         "xaxis": _months(len(months)) | {"anchor": "y2"},
         "yaxis": {"domain": [0.28, 1]},
