@@ -20,6 +20,7 @@ Map = Annotated[
 Decimal = Annotated[str | None, typer.Option(help="The decimal mark: . or ,")]
 DateOrder = Annotated[str | None, typer.Option(help="dmy, mdy or ymd.")]
 Encoding = Annotated[str | None, typer.Option(help="If not UTF-8, such as cp1252.")]
+MinorUnits = Annotated[bool, typer.Option("--minor-units", help="Bare numbers are cents or pence.")]
 
 
 def read_flags(
@@ -30,21 +31,20 @@ def read_flags(
     decimal: str | None = None,
     date_order: str | None = None,
     encoding: str | None = None,
+    minor_units: bool = False,
 ) -> dict[str, Any]:
     """The flags that were given, checked, as JSON values."""
-    pairs = [pair.partition("=") for pair in columns or []]
-    if not all(sign for _, sign, _ in pairs):
-        raise ShelfsortError("--map needs FIELD=COLUMN, such as --map name=Title or --map price=3.")
     try:
         options = ReadOptions.model_validate(
             {
                 "retailer": (retailer or "").strip() or None,
                 "date": parse_day(date),
                 "currency": currency,
-                "columns": {key: int(at) if at.isdecimal() else at for key, _, at in pairs},
+                "columns": parse_map(columns),
                 "decimal": decimal,
                 "date_order": date_order,
                 "encoding": encoding,
+                "minor_units": minor_units or None,
             }
         )
     except ValidationError as error:
@@ -54,6 +54,13 @@ def read_flags(
 
 def read_options(settings: Settings, *flags: Any, **named_flags: Any) -> ReadOptions:
     return settings.read_options(read_flags(*flags, **named_flags))
+
+
+def parse_map(columns: list[str] | None) -> dict[str, str | int]:
+    pairs = [pair.partition("=") for pair in columns or []]
+    if not all(sign for _, sign, _ in pairs):
+        raise ShelfsortError("--map needs FIELD=COLUMN, such as --map name=Title or --map price=3.")
+    return {key: int(at) if at.isdecimal() else at for key, _, at in pairs}
 
 
 def parse_month(text: str) -> datetime.date:

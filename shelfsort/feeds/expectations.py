@@ -17,9 +17,10 @@ from great_expectations.data_context.types.base import (
 )
 from great_expectations.expectations import Expectation
 
+from shelfsort.feeds.values.dates import FIRST_DAY
+
 MAX_PRICE = 1e12
 MAX_SHOP_LENGTH = 200
-FIRST_DAY = datetime.date(1990, 1, 1)
 UNREADABLE = "the row can be read"
 BAD_SHOP = f"the shop's name has more than {MAX_SHOP_LENGTH} characters"
 BAD_DAY = f"the date is before {FIRST_DAY.year} or in the future"
@@ -100,8 +101,10 @@ class RowChecks:
 
     def judge(self, rows: pa.Table) -> RowResults:
         """Rows are the reader's records, with a `key` column added."""
+        # Only whether these are empty is checked, and numbers are far quicker to hand over.
+        filled = {x: pc.binary_length(rows[x]).cast("float64") for x in ("problem", "name", "key")}
         table = pa.table(
-            {column: rows[column] for column in ("problem", "name", "key")}
+            filled
             | {"shop_length": pc.utf8_length(rows["retailer"])}
             | {"day": rows["observed_on"].cast(pa.int32()), "price": rows["price"].cast("float64")}
         )

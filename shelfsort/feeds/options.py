@@ -3,6 +3,7 @@
 import codecs
 import datetime
 import zoneinfo
+from pathlib import Path
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -19,6 +20,10 @@ FIELDS = (
     "size",
     "retailer_category",
     "code",  # only where it is mapped
+    "store",
+    "gtin",
+    "regular_price",
+    "unit_price",
 )
 
 
@@ -79,6 +84,7 @@ class RetailerSettings(BaseModel):
     identity: Literal["sku", "url", "name"] | None = None
     minor_units: bool | None = None  # bare numbers are pence or cents
     sheet: str | None = None
+    several_prices: Literal["reject", "average"] | None = None  # of one product on one day
 
 
 class ReadOptions(BaseModel):
@@ -93,6 +99,8 @@ class ReadOptions(BaseModel):
     decimal: Literal[".", ","] | None = None
     date_order: DateOrder | None = None
     encoding: Encoding | None = None
+    minor_units: bool | None = None
+    lexicon: tuple[Path, ...] = ()
     defaults: RetailerSettings = RetailerSettings()
     retailers: dict[str, RetailerSettings] = {}
 
