@@ -13,7 +13,7 @@ known category, so their tasks often have nothing to do.
 | What you see | What it means | What to do |
 |---|---|---|
 | **Read files**, **Encode**, **Place** or **Report feeds** is skipped | It had nothing to do | Nothing |
-| **Report feeds** ran | A day is held, a shop is missing or a file is unreadable; the rest was published | Open **shelfsort** in the sidebar to release or discard a held day, or use `shelfsort feed` |
+| **Report feeds** ran | A day is held, a shop is missing, all are silent, or a file is unreadable; the rest was published | Open **shelfsort** in the sidebar to release or discard a held day, or use `shelfsort feed` |
 | **Read files** failed | A file in `paths` cannot be read; nothing was stored | Mend the file or the setting that the log names |
 | **Encode** failed | Most often, the encoder could not be fetched | Set `encoder` to a folder or to `offline` |
 | **Learn codes** failed | Most often, `coding.scope` names a code that the taxonomy lacks | Mend the setting |
@@ -92,7 +92,7 @@ def report_feeds() -> None:
     from shelfsort.stages.feeds import health
 
     if not any(health.report_feeds(run := current_run()).values()):
-        raise AirflowSkipException("No feed is held, missing or unreadable.")
+        raise AirflowSkipException("No feed is held, missing, overdue or unreadable.")
     notify.about_feeds(get_current_context(), run)
 
 

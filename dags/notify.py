@@ -1,6 +1,9 @@
-"""Tell people of failures and of feeds that need them, through Airflow's notifiers."""
+"""Tell people of failures and of feeds that need them, by Airflow's notifiers and by webhook."""
 
+import html
+import json
 import logging
+import urllib.request
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
@@ -18,6 +21,7 @@ EMAIL = {
     "html_content": "{% for line in message.splitlines() %}<p>{{ line | e }}</p>{% endfor %}"
     '<p><a href="{{ link | e }}">Open in Airflow</a></p>',
 }
+WEBHOOK_SECONDS = 20
 
 log = logging.getLogger(__name__)
 
@@ -54,3 +58,13 @@ def _send(context: Any, headline: str, lines: list[str], link: str) -> None:
             resolve_name(name)(**arguments)({**context, **said})
         except Exception:  # A mail server that is down must stop neither the night nor the rest.
             log.exception("%s could not send its message; check `notify` in the settings.", name)
+    # Chat services show `text`, and read <, > and & in it as markup.
+    body = said | {"text": html.escape("\n".join(said.values()), quote=False)}
+    for number, address in enumerate(wanted.webhooks, 1):
+        try:
+            headers = {"Content-Type": "application/json"}
+            request = urllib.request.Request(address, json.dumps(body).encode(), headers)
+            urllib.request.urlopen(request, timeout=WEBHOOK_SECONDS).close()
+        except Exception as error:  # The address is a secret, and a message could quote it.
+            cause = getattr(error, "code", type(error).__name__)
+            log.error("Webhook %s failed (%s); check `notify` in the settings.", number, cause)

@@ -26,8 +26,7 @@ from shelfsort.dags.methods import both_methods
 def features() -> None:
     from shelfsort.stages.categories import refit
 
-    params = get_current_context()["params"]
-    refit.refit_features(current_run(), params["fresh"], params["preview"])
+    refit.refit_features(current_run(), get_current_context()["params"]["fresh"])
 
 
 @task.branch(task_display_name="Combine and compare", do_xcom_push=True)

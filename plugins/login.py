@@ -2,15 +2,17 @@
 
 from functools import partial
 
+from airflow.api.common.airflow_health import get_airflow_health
 from airflow.api.common.trigger_dag import trigger_dag
 from airflow.api_fastapi.auth.managers.models.resource_details import DagAccessEntity
 from airflow.api_fastapi.core_api.security import GetUserDep, requires_access_dag
 from airflow.exceptions import DagNotFound
+from airflow.models import DagModel
 from airflow.utils.types import DagRunTriggeredByType
 from fastapi import HTTPException, Request
 
 from shelfsort.errors import ShelfsortError
-from shelfsort.web.host import Job, Person
+from shelfsort.web.host import Job, Obstacle, Person
 
 NIGHTLY = "shelfsort_nightly"
 
@@ -22,7 +24,22 @@ def identify(request: Request, user: GetUserDep) -> Person:
         can_edit = True
     except HTTPException:
         can_edit = False
-    return Person(user.get_name(), can_edit, partial(_start, request, user))
+    return Person(
+        user.get_name(), can_edit, partial(_start, request, user), partial(_obstacle, request, user)
+    )
+
+
+def _obstacle(request: Request, user: GetUserDep, job: Job) -> Obstacle | None:
+    dag = DagModel.get_current(dag_id := f"shelfsort_{job}")
+    if dag and dag.is_paused:
+        return "paused"
+    if get_airflow_health()["scheduler"]["status"] != "healthy":
+        return "stopped"
+    try:
+        requires_access_dag("POST", DagAccessEntity.RUN, dag_id)(request, user)
+    except HTTPException:
+        return "forbidden"
+    return None
 
 
 def _start(request: Request, user: GetUserDep, job: Job) -> None:

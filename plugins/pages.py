@@ -22,12 +22,13 @@ ICON = (
 @cache
 def _pages() -> Any:
     from shelfsort.plugins.login import identify
+    from sqlalchemy.exc import OperationalError
 
     from shelfsort.services.connection import airflow_settings
     from shelfsort.web.app import create_app
     from shelfsort.web.host import Host
 
-    return create_app(Host(airflow_settings, identify))
+    return create_app(Host(airflow_settings, identify, (OperationalError,)))
 
 
 async def _serve(scope: Any, receive: Any, send: Any) -> None:

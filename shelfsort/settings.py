@@ -4,7 +4,7 @@ import os
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
@@ -43,6 +43,7 @@ class NotifySettings(BaseModel):
 
     email: tuple[str, ...] = ()
     others: tuple[Notifier, ...] = ()
+    webhooks: tuple[Annotated[str, Field(pattern=r"^https?://\S+$")], ...] = ()
 
 
 class Settings(BaseSettings):

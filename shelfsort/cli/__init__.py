@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from shelfsort.cli import console, demo, query, services
+from shelfsort.cli import console, demo, query, services, users
 from shelfsort.cli.categories import cluster, edits, evaluate, refits
 from shelfsort.cli.coding import codes, review, taxonomy
 from shelfsort.cli.feeds import inspect, load
@@ -50,6 +50,7 @@ app.add_typer(review.review, name="review")
 app.add_typer(review.labels, name="labels")
 app.add_typer(codes.code, name="code")
 app.add_typer(review.audit, name="audit")
+app.add_typer(users.user, name="user")
 # Left to itself, a list of commands cuts their summaries short.
 for group in (app, *(each.typer_instance for each in app.registered_groups)):
     for info in group.registered_commands if group else ():

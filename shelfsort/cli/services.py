@@ -33,7 +33,9 @@ def up(
             Path(settings.inbox_location).mkdir(parents=True, exist_ok=True)
         services.start()
     print(f"Airflow is running at {services.address}")
-    print(f"Log in as admin, with the password in {services.airflow.passwords}")
+    logins = services.airflow.logins
+    print(f"Log in as {logins.editors()[0]}, with the password in {logins.passwords}")
+    print("Give each person a login of their own with `shelfsort user add NAME`")
     print(f"Put scraped files in {settings.inbox_location} (schedule: {settings.schedule}, UTC)")
 
 

@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
+from itertools import takewhile
 
 OUT_OF_SCOPE = "out of scope"
 UNSURE = "unsure"
@@ -49,6 +51,21 @@ class Taxonomy:
     @cached_property
     def parents(self) -> set[str]:
         return {taxon.parent_code for taxon in self.taxa.values() if taxon.parent_code}
+
+    @cached_property
+    def only_children(self) -> dict[str, str]:
+        """By parent. The two mean the same, as 02.1.3 and 02.1.3.0 are both all beer."""
+        sizes = Counter(taxon.parent_code for taxon in self.taxa.values())
+        return {
+            taxon.parent_code: code
+            for code, taxon in self.taxa.items()
+            if taxon.parent_code and sizes[taxon.parent_code] == 1
+        }
+
+    def implies(self, answer: str, code: str) -> bool:
+        """Whether all that belongs to `answer` belongs to `code`."""
+        alike = takewhile(self.only_children.__contains__, self.lineage(code)[1:])
+        return answer in self.taxa and not {code, *alike}.isdisjoint(self.lineage(answer))
 
     def as_json(self) -> str:
         return json.dumps([asdict(taxon) for taxon in self.taxa.values()])

@@ -1,8 +1,6 @@
 """An Airflow home under SHELFSORT_HOME: its settings, its own database and its login."""
 
-import json
 import os
-import secrets
 import subprocess
 import sys
 from importlib.resources import files
@@ -11,18 +9,18 @@ from pathlib import Path
 from filelock import FileLock
 
 from shelfsort.errors import ShelfsortError
+from shelfsort.services.logins import Logins
 from shelfsort.settings import Settings
 from shelfsort.store.embedded import EmbeddedServer
 
 METADATA_VARIABLE = "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN"
-USERS = ("admin", "viewer")
 
 
 class LocalAirflow:
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
         self.home = settings.home / "airflow"
-        self.passwords = self.home / "passwords.json"
+        self.logins = Logins(self.home)
         self.address = f"http://127.0.0.1:{settings.port}"
 
     def environment(self) -> dict[str, str]:
@@ -34,13 +32,13 @@ class LocalAirflow:
             "AIRFLOW__API__HOST": "127.0.0.1",
             "AIRFLOW__API__BASE_URL": self.address,
             "AIRFLOW__API__INSTANCE_NAME": "shelfsort",
+            "AIRFLOW__CORE__AUTH_MANAGER": "shelfsort.plugins.accounts.Accounts",
             "AIRFLOW__CORE__DAGS_ARE_PAUSED_AT_CREATION": "False",
             "AIRFLOW__CORE__DAGBAG_IMPORT_TIMEOUT": "120",
             "AIRFLOW__CORE__EXECUTOR": "LocalExecutor",
             "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
             "AIRFLOW__CORE__PARALLELISM": "3",
-            "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_USERS": ",".join(f"{u}:{u}" for u in USERS),
-            "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(self.passwords),
+            "AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE": str(self.logins.passwords),
             "AIRFLOW__DAG_PROCESSOR__DAG_FILE_PROCESSOR_TIMEOUT": "180",
             "AIRFLOW__DAG_PROCESSOR__MIN_FILE_PROCESS_INTERVAL": "300",
             "AIRFLOW__WORKERS__EXECUTION_API_TIMEOUT": "60",
@@ -59,10 +57,7 @@ class LocalAirflow:
         if METADATA_VARIABLE not in os.environ:
             EmbeddedServer(self.settings.home).start("airflow")
         with FileLock(self.home / "prepare.lock"):
-            if not self.passwords.exists():
-                # Left to itself, Airflow would log the passwords and let everyone read the file.
-                self.passwords.touch(0o600)
-                self.passwords.write_text(json.dumps({u: secrets.token_urlsafe(12) for u in USERS}))
+            self.logins.prepare()
             self.call("-m", "airflow", "db", "migrate")
 
     def call(self, *arguments: str) -> None:

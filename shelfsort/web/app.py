@@ -19,7 +19,8 @@ from shelfsort.web.categories import catalogue, edits, methods, products
 from shelfsort.web.coding import audit, review
 from shelfsort.web.host import Host, Person
 from shelfsort.web.indices import index, links
-from shelfsort.web.rendering import ASSETS, render
+from shelfsort.web.rendering import ASSETS, render, render_outage
+from shelfsort.web.wording import in_page_words
 
 # A decision waits for a night that is publishing, but not for longer than a person would.
 TIMEOUT = timedelta(seconds=60)
@@ -57,6 +58,8 @@ def create_app(host: Host) -> FastAPI:
     app.api_route("/{anything:path}", methods=["GET", "POST"])(_nothing)
     for kind in (HTTPException, RequestValidationError, ShelfsortError, Exception):
         app.add_exception_handler(kind, _problem)
+    for kind in host.outages:
+        app.add_exception_handler(kind, lambda request, error: render_outage())
     return app
 
 
@@ -86,7 +89,10 @@ def _problem(request: Request, error: Any) -> Response:
         fault = error.errors()[0]
         status, message = 400, f"{fault['loc'][-1]}: {fault['msg']}. Go back and try again."
     elif isinstance(error, ShelfsortError):
-        status, message = 503 if isinstance(error, DatabaseError) else 400, str(error)
+        status, message = (
+            503 if isinstance(error, DatabaseError) else 400,
+            in_page_words(str(error)),
+        )
     else:  # The server goes on to log it.
         status, message = 500, "shelfsort met a fault of its own; the API server's log says which."
     title = TITLES.get(status, TITLES[400])

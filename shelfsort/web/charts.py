@@ -4,6 +4,7 @@ import html
 import textwrap
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from datetime import timedelta
 from typing import Any
 
 from shelfsort.store.database import Row
@@ -12,6 +13,7 @@ Figure = dict[str, Any]
 
 LONGEST_LABEL = 60
 MOST_BOXES = 10
+DAY_MS = 86_400_000
 
 
 def text(label: object, width: int | None = None) -> str:
@@ -33,7 +35,7 @@ def rows_by_shop(days: Sequence[Row]) -> Figure:
     lines += [_line(held, "observed_on", "rows", name="held", mode="markers", marker=cross)]
     axis = {"rangemode": "tozero", "tickformat": ","}
     legend = {"orientation": "v", "yanchor": "top", "y": 1}
-    return _figure(lines, xaxis=_dates(), yaxis=axis, showlegend=True, legend=legend)
+    return _figure(lines, xaxis=_days(days), yaxis=axis, showlegend=True, legend=legend)
 
 
 def turnover(days: Sequence[Row]) -> Figure:
@@ -144,7 +146,7 @@ def product_prices(prices: Sequence[Row]) -> Figure:
         alike = [row.price * first.quantity / row.quantity for row in sized]
         lines += [_line(sized, "observed_on", "price", name=name, line=dotted) | {"y": alike}]
     axis = {"rangemode": "tozero", "tickformat": ",.2f"}
-    return _figure(lines, xaxis=_dates(), yaxis=axis, showlegend=len(lines) > 1)
+    return _figure(lines, xaxis=_days(prices), yaxis=axis, showlegend=len(lines) > 1)
 
 
 def price_index(months: Sequence[Row]) -> Figure:
@@ -153,7 +155,7 @@ def price_index(months: Sequence[Row]) -> Figure:
     matched = _bars(line["x"], [month.matched for month in months], name="matched", yaxis="y2")
     return _figure(
         [line, matched | {"marker": {"color": "--faint"}}],
-        xaxis=_dates(len(months)) | {"anchor": "y2"},
+        xaxis=_months(len(months)) | {"anchor": "y2"},
         yaxis={"domain": [0.28, 1], "title": {"text": "Index"}},
         yaxis2={"domain": [0, 0.2], "title": {"text": "Matched"}, "nticks": 3, "tickformat": ","},
         hoversubplots="axis",
@@ -186,9 +188,17 @@ def _gap(bars: int) -> float:
     return max(0.2, 1 - bars / 12)
 
 
-def _dates(months: int = 0) -> Figure:
-    if not months:
-        return {"type": "date", "hoverformat": "%-d %b %Y", "nticks": 7}
+def _days(rows: Sequence[Row]) -> Figure:
+    """Left to itself, Plotly marks the hours of a short span, and the milliseconds of one day."""
+    axis = {"type": "date", "hoverformat": "%-d %b %Y", "tickformat": "%-d %b\n%Y", "nticks": 7}
+    days = sorted(row.observed_on for row in rows)
+    if not days or (days[-1] - days[0]).days > 7:
+        return axis
+    ends = [f"{days[0] - timedelta(1)} 12:00", f"{days[-1]} 12:00"]
+    return axis | {"dtick": DAY_MS, "range": ends}
+
+
+def _months(months: int) -> Figure:
     step = next((step for step in (1, 3, 6) if months <= 8 * step), 12)
     return {"type": "date", "tickformat": "%b %Y", "hoverformat": "%B %Y", "dtick": f"M{step}"}
 

@@ -11,6 +11,8 @@ import jinja2
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 
+from shelfsort.web.wording import in_page_words
+
 _HERE = Path(__file__).parent
 ASSETS = {path.name: path for path in (_HERE / "static").iterdir()} | {
     "plotly.js": Path(str(files("plotly") / "package_data" / "plotly.min.js"))
@@ -45,6 +47,11 @@ def render(request: Request, template: str, status: int = 200, /, **values: Any)
         **values,
     )
     return HTMLResponse(html, status, HEADERS)
+
+
+def render_outage() -> HTMLResponse:
+    """No login can be checked, so this page says nothing of the data and needs no assets."""
+    return HTMLResponse(_templates.get_template("outage.html").render(), 503, HEADERS)
 
 
 def number(value: float | None, places: int = 0) -> str:
@@ -90,7 +97,8 @@ _templates = jinja2.Environment(
     auto_reload=False,
 )
 _templates.filters |= {
-    each.__name__: each for each in (number, counted, percent, signed, day, moment, duration)
+    each.__name__: each
+    for each in (number, counted, percent, signed, day, moment, duration, in_page_words)
 }
 _templates.tests["web_address"] = is_web_address
 _templates.globals["version"] = hashlib.sha256(

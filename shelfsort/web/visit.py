@@ -9,11 +9,11 @@ from urllib.parse import parse_qsl, quote, urlencode
 
 from fastapi import Depends, Request
 from fastapi.responses import RedirectResponse, Response
-from pydantic import AfterValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from shelfsort.settings import Settings
 from shelfsort.store.database import Database, Row, Transaction
-from shelfsort.web.host import Person
+from shelfsort.web.host import Job, Person
 from shelfsort.web.rendering import render
 
 UPCOMING = 5
@@ -22,10 +22,12 @@ PAGE_ROWS = 30
 # PostgreSQL takes no NUL in a text.
 Text = Annotated[str, Field(max_length=20_000), AfterValidator(lambda s: s.replace("\0", ""))]
 Search = Annotated[Text, Field(max_length=200)]
-# One of our own pages, below the root. Anything else leads to the first.
 Skipped = Annotated[int, Field(ge=0, le=10_000)]
+# One of our own pages, below the root. Anything else leads to the first.
 Back = Annotated[Text, AfterValidator(lambda s: s if re.fullmatch(r"(/\w+)+(\?.*)?", s) else "/")]
 Number = Annotated[int, Field(ge=0, lt=2**31)]
+# A list's first entry, "all", is sent as an empty text.
+OR_BLANK = BeforeValidator(lambda value: None if value == "" else value)
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,13 @@ class _Visit:
 
     def show(self, template: str, status: int = 200, /, **values: Any) -> Response:
         return render(self.request, template, status, state=self._state, **values)
+
+    def start(self, job: Job) -> str:
+        """Ask for a run, and return the word for what came of it."""
+        obstacle = self.person.obstacle(job)
+        if obstacle != "forbidden":
+            self.person.start(job)
+        return obstacle or "started"
 
     def go(self, back: str, done: object = "") -> Response:
         """`done` is a decision's id, or a word that base.html has a message for."""

@@ -24,6 +24,17 @@ SELECT
 FROM verdict v LEFT JOIN carried_answer USING (taxonomy_id, answer)
 WHERE NOT EXISTS (SELECT FROM decision WHERE undoes = v.decision_id);
 
+-- The names that verdicts on categories reach now, whether or not those verdicts stand.
+CREATE OR REPLACE VIEW live_verdict_member AS
+SELECT name_id, verdict_id, release_id FROM verdict_member m
+WHERE NOT EXISTS (
+    SELECT FROM decision moved JOIN decision undo ON undo.undoes = moved.decision_id
+    WHERE moved.release_id = m.release_id
+) AND NOT EXISTS (
+    SELECT FROM verdict_exit x JOIN standing_decision USING (release_id)
+    WHERE (x.name_id, x.verdict_id) = (m.name_id, m.verdict_id) AND x.release_id > m.release_id
+);
+
 CREATE OR REPLACE VIEW live_model_answer AS
 SELECT name_id, from_release, live_answer
 FROM model_answer LEFT JOIN carried_answer USING (taxonomy_id, answer)
@@ -67,7 +78,8 @@ WHERE answer <> live_answer AND EXISTS (
 CREATE OR REPLACE VIEW audit_answer AS
 SELECT
     i.audit_id, i.position, n.name_id, n.name, r.retailer, i.code, t.title AS code_title, i.source,
-    said.answer, said.decided_by
+    coalesce(said.answer, passed.answer) AS answer,
+    coalesce(said.decided_by, passed.decided_by) AS decided_by
 FROM audit_item i
 JOIN audit a USING (audit_id)
 JOIN taxon t USING (taxonomy_id, code)
@@ -81,7 +93,12 @@ LEFT JOIN LATERAL (
     WHERE v.taxonomy_id = a.taxonomy_id AND (v.name_key = k.name_key OR v.product_id = l.product_id)
     ORDER BY v.product_id NULLS LAST, verdict_id DESC
     LIMIT 1
-) said ON true;
+) said ON true
+LEFT JOIN LATERAL (
+    SELECT 'unsure' AS answer, decided_by FROM abstention JOIN standing_decision d USING (decision_id)
+    WHERE name_key = k.name_key AND d.release_id > a.release_id
+    LIMIT 1
+) passed ON true;
 
 CREATE OR REPLACE VIEW pub.code_history AS
 SELECT

@@ -29,11 +29,7 @@ WITH scope AS MATERIALIZED (
     FROM scope s JOIN rule_match USING (listing_id) JOIN standing_verdict USING (verdict_id)
     UNION ALL
     SELECT listing_id, s.product_id, 4, live_answer, decision_id, m.release_id
-    FROM scope s JOIN verdict_member m USING (name_id) JOIN on_category USING (verdict_id)
-    WHERE NOT EXISTS (
-        SELECT FROM decision moved JOIN decision undo ON undo.undoes = moved.decision_id
-        WHERE moved.release_id = m.release_id
-    )
+    FROM scope s JOIN live_verdict_member m USING (name_id) JOIN on_category USING (verdict_id)
     UNION ALL
     -- Of the classifier's answers for a product's names, the one already published holds.
     SELECT listing_id, product_id, 5, live_answer, NULL,

@@ -77,6 +77,15 @@ JOIN (SELECT DISTINCT observed_on FROM sent) day
     ON day.observed_on >= sent.observed_on + rhythm.usual_gap
     AND day.observed_on < coalesce(sent.next_sent, 'infinity');
 
+-- Discarded feeds that no later file has replaced.
+CREATE OR REPLACE VIEW undoable_discard AS
+SELECT feed_id, retailer_id, observed_on, decided_by, decided_at FROM feed_status f
+WHERE status = 'discarded' AND NOT EXISTS (
+    SELECT FROM feed
+    WHERE (lineage, retailer_id, observed_on) = (f.lineage, f.retailer_id, f.observed_on)
+        AND feed_id > f.feed_id AND ruling <> 'replayed'
+);
+
 CREATE OR REPLACE VIEW pub.unreadable_file AS
 SELECT location AS file, problem AS reason FROM inbox_entry WHERE problem IS NOT NULL
 UNION ALL

@@ -6,6 +6,7 @@ from shelfsort.stages.feeds.find import find_feeds
 from shelfsort.stages.feeds.ingest import ingest
 from shelfsort.stages.feeds.validate import validate
 from shelfsort.stages.nightly import categorise, publish_night
+from shelfsort.stages.releases.conflicts import AlreadyDecided
 from tests.office import assert_refused, command
 
 MILK, BREAD, COFFEE, TEA, RICE = "01.1.4.1", "01.1.1.3", "01.2.2.0", "01.2.3.0", "01.1.1.1"
@@ -157,7 +158,7 @@ def test_a_rule_is_previewed_before_it_applies(shop):
 def test_two_people_on_one_item(shop):
     (item,) = review.queue(shop.database, 1)
     verdicts.code_name(shop.database, item.name, MILK, "ann", item.release)
-    with pytest.raises(verdicts.AlreadyDecided, match=f"ann has meanwhile answered {MILK}"):
+    with pytest.raises(AlreadyDecided, match=f"ann has meanwhile answered {MILK}"):
         verdicts.code_name(shop.database, item.name, TEA, "bob", item.release)
     assert shop.of(item.name) == (MILK, "person")
     assert review.queue(shop.database, 1)[0].name != item.name

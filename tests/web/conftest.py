@@ -21,11 +21,11 @@ class Site:
     """The pages with no Airflow around them. A header says who is asking."""
 
     def __init__(self, office):
-        self.office, self.started = office, []
+        self.office, self.started, self.obstacle = office, [], None
 
         def identify(request: Request):
             name = request.headers["who"]
-            return Person(name, name != "viewer", self.started.append)
+            return Person(name, name != "viewer", self.started.append, lambda job: self.obstacle)
 
         server = FastAPI()
         server.mount("/shelfsort", create_app(Host(load_settings, identify)))
@@ -44,6 +44,9 @@ class Site:
     def read(self, path, status=200, **query):
         return text(self.get(path, status, **query))
 
+    def release(self):
+        return self.office.one("SELECT max(release_id) FROM pub.release")
+
     def product(self, name, column="product_id"):
         return self.office.one(f"SELECT {column} FROM pub.product WHERE name = %s", name)
 
@@ -59,6 +62,15 @@ def text(answer):
 def values(answer, name):
     """Those of the inputs and buttons of this name."""
     return [html.unescape(v) for v in re.findall(rf'name="{name}" value="([^"]*)"', answer.text)]
+
+
+def form(answer, action):
+    """The hidden fields of the first form that leads there, as a browser would send them."""
+    body = re.search(rf'action="/shelfsort{action}".*?</form>', answer.text, re.DOTALL)[0]
+    fields = {}
+    for name, value in re.findall(r'type="hidden" name="(\w+)" value="([^"]*)"', body):
+        fields.setdefault(name, []).append(html.unescape(value))
+    return fields
 
 
 @pytest.fixture(scope="session")

@@ -104,7 +104,9 @@ def test_categories_are_renamed_split_moved_and_merged(site):
     assert site.product(BREAD, "category_label") == "Dairy"
     assert all(event in text(page) for event in ("Took in Some", "Split off Some", "Renamed from"))
     assert "Merged into Dairy" in site.read(f"/categories/{some}")
-    assert "Choose the names" in text(site.post(f"/categories/{milk}/move", 400, into=bread))
+    assert "Choose the names to move; tick them" in text(
+        site.post(f"/categories/{milk}/move", 400, into=bread)
+    )
     assert set(site.office.column("SELECT decided_by FROM pub.decision")) == {"ann"}
 
 

@@ -14,7 +14,6 @@ PAGES = [
 
 def test_last_night_accounts_for_the_latest_feed(site):
     said = site.read("/")
-    assert "All is well" in said
     assert "corner published 10 Feb 2025 46 45 102% 1 1 1" in said
     assert "the price is zero or negative 1" in said
     assert "<b>Tea" in site.read("/rejected")
@@ -37,10 +36,11 @@ def test_last_night_names_what_needs_a_person(site):
     site.office.write("inbox/other/odd.csv", [("red", "1.00")], ("colour", "price"))
     command("run")
     said = site.read("/")
-    assert "3 things need you" in said
+    assert "4 things need you" in said
     assert "broken , 10 Feb 2025: 1 of 1 rows were rejected" in said
     assert "corner has sent nothing since 10 Feb 2025" in said
-    assert "no name column" in said
+    assert "no name column" in said and "set `columns` for this shop" in said
+    assert "--map" not in said
 
     site.office.configure('[coding]\nscope = ["99.9"]')
     assert command("run").code == 1
@@ -51,6 +51,7 @@ def test_last_night_names_what_needs_a_person(site):
     ("typed", "found", "not_found"),
     [
         ("BIRCH skim", "Birch skimmed milk 2l", "Birch whole"),
+        ("S5", "Birch skimmed milk 2l", "Birch whole"),
         ("米", "米 5kg", "Birch whole"),
         ("'); DROP", HOSTILE[2], "Birch whole"),
         ("%\0", "No labels or keywords match", "Birch whole"),
@@ -80,6 +81,7 @@ def test_the_index_shows_its_change_matches_and_movers(site):
     said = site.read("/indices", method="jevons")
     assert "Index in February 2025 110.0" in said and "Matched products 44" in said
     assert "+10.0% +0.217 pp" in said
+    assert "This is the first month" in site.read("/indices", month="2025-01-01")
 
     site.post("/code/name", name_id=site.name_id("Elm whole milk 1l"), answer="01.1.4.1")
     assert "the live one is 3" in site.read("/indices")

@@ -44,9 +44,18 @@ def explain(name: Annotated[str, typer.Argument(help="A name, or part of one.")]
         [(x.from_release, x.published_at.date(), x.reason, x.label, how(x)) for x in found.history],
     )
     _section(
-        ["release", "until", "code", "title", "source", "by", "decision"],
+        ["release", "until", "code", "title", "source", "by", "decision", "only at"],
         [
-            (x.from_release, x.to_release, x.answer, x.title, x.source, x.decided_by, x.decision_id)
+            (
+                x.from_release,
+                x.to_release,
+                x.answer,
+                x.title,
+                x.source,
+                x.decided_by,
+                x.decision_id,
+                x.only_at,
+            )
             for x in found.codes
         ],
     )
@@ -88,7 +97,7 @@ def _make_refit(run: "Run", fresh: bool, preview: bool) -> bool:
     from shelfsort.stages.categories import refit
     from shelfsort.stages.categories.methods import METHOD_STAGES
 
-    refit.refit_features(run, fresh, preview)
+    refit.refit_features(run, fresh)
     for step in METHOD_STAGES:
         step(run)
     comparison = refit.compare(run)

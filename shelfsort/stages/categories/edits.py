@@ -1,39 +1,50 @@
-"""Rename, merge and split categories, and move products. No night or refit undoes these."""
+"""Rename, merge and split categories, and move products. No night or refit undoes these.
 
-from collections.abc import Sequence
+`seen` is the release that the person was shown: see `releases.conflicts`.
+"""
+
+from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
 
 from shelfsort.errors import ShelfsortError
 from shelfsort.stages.categories.lookup import find_category
+from shelfsort.stages.releases import conflicts
+from shelfsort.stages.releases.codes import end_category_codes, note_lost_codes
 from shelfsort.stages.releases.decisions import Decision, deciding, record
 from shelfsort.stages.releases.release import finish_release, revise_categories
-from shelfsort.store.database import Database, Row, Transaction
+from shelfsort.store.database import Database, Row, Transaction, id_array
 
 MAX_LABEL_LENGTH = 200
 
 
-def rename(database: Database, category: str | int, label: str, who: str) -> Decision:
+def rename(
+    database: Database, category: str | int, label: str, who: str, seen: int | None = None
+) -> Decision:
     with deciding(database) as tx:
+        conflicts.check_category(tx, seen, category)
         found = find_category(tx, category)
         label = _free_label(tx, label, found.category_id)
         renamed = found._asdict() | {"label": label, "is_named": True}
         summary = f"renamed '{found.label}' to '{label}'"
-        return _apply(tx, "rename", summary, who, {}, [renamed])
+        return _apply(tx, "rename", summary, who, found.category_id, {}, [renamed])
 
 
-def merge(database: Database, category: str | int, into: str | int, who: str) -> Decision:
+def merge(
+    database: Database, category: str | int, into: str | int, who: str, seen: int | None = None
+) -> Decision:
     with deciding(database) as tx:
+        conflicts.check_category(tx, seen, category)
+        conflicts.check_label(tx, seen, into)
         source, target = find_category(tx, category), find_category(tx, into)
         if source.category_id == target.category_id:
             raise ShelfsortError(f"'{source.label}' cannot be merged with itself; name another.")
         members = _members(tx, source) | _members(tx, target)
         summary = f"merged '{source.label}' into '{target.label}'"
         event = ("merged into", source.category_id, target.category_id)
-        return _apply(
-            tx, "merge", summary, who, dict.fromkeys(members, target.category_id), [], event
-        )
+        places = dict.fromkeys(members, target.category_id)
+        return _apply(tx, "merge", summary, who, target.category_id, places, event=event)
 
 
 def split(
@@ -43,12 +54,17 @@ def split(
     who: str,
     name_ids: Sequence[int] = (),
     containing: Sequence[str] = (),
+    seen: int | None = None,
 ) -> Decision:
-    """The chosen names, and those that contain any of the words, become a new category."""
+    """The chosen names, and those that contain any of the words, become a new category.
+
+    A product goes under all its names.
+    """
     from clustering.lexicon.lexicon import open_lexicon
     from shelfsort.categories.labels import Describer
 
     with deciding(database) as tx:
+        conflicts.check_category(tx, seen, category)
         source = find_category(tx, category)
         members, words = _members(tx, source), [word.casefold() for word in containing]
         chosen = {
@@ -56,6 +72,7 @@ def split(
             for name_id, name in members.items()
             if name_id in name_ids or any(word in name.casefold() for word in words)
         }
+        chosen = set(names_of_same_products(tx, chosen)) & set(members)
         if len(chosen) in (0, len(members)):
             raise ShelfsortError(
                 f"That takes {'all' if chosen else 'none'} of the {len(members)} names in "
@@ -75,21 +92,34 @@ def split(
         ]
         summary = f"split {len(chosen)} names from '{source.label}' as '{born['label']}'"
         event = ("split from", new_id, source.category_id)
-        return _apply(tx, "split", summary, who, places, categories, event)
+        return _apply(tx, "split", summary, who, new_id, places, categories, event, chosen, chosen)
 
 
-def move(database: Database, name_ids: Sequence[int], category: str | int, who: str) -> Decision:
+def move(
+    database: Database,
+    name_ids: Sequence[int],
+    category: str | int,
+    who: str,
+    seen: int | None = None,
+) -> Decision:
     """Identical names share a category, so every product of a name moves, under all its names."""
     with deciding(database) as tx:
+        conflicts.check_places(tx, seen, name_ids)
+        conflicts.check_label(tx, seen, category)
         target = find_category(tx, category)
-        names = dict(
-            tuple(row) for row in tx.rows("categories.names_of_same_products", names=list(name_ids))
-        )
-        if not name_ids or not names.keys() >= set(name_ids):
-            raise ShelfsortError("Choose the names to move from among those in pub.product.")
-        moved = f"'{names[name_ids[0]]}'" if len(name_ids) == 1 else f"{len(name_ids)} names"
+        names, given = names_of_same_products(tx, name_ids), set(name_ids)
+        if not given or not names.keys() >= given:
+            raise ShelfsortError("Choose the names to move; pub.product lists them.")
+        moved = f"'{names[name_ids[0]]}'" if len(given) == 1 else f"{len(given)} names"
         summary = f"moved {moved} to '{target.label}'"
-        return _apply(tx, "move", summary, who, dict.fromkeys(names, target.category_id), [])
+        into, leaving = target.category_id, names.keys() - _members(tx, target).keys()
+        places = dict.fromkeys(names, into)
+        return _apply(tx, "move", summary, who, into, places, picked=names, leaving=leaving)
+
+
+def names_of_same_products(tx: Transaction, name_ids: Collection[int]) -> dict[int, str]:
+    rows = tx.rows("categories.names_of_same_products", names=id_array(name_ids))
+    return dict(tuple(row) for row in rows)
 
 
 def _members(tx: Transaction, category: Row) -> dict[int, str]:
@@ -116,13 +146,24 @@ def _apply(
     kind: str,
     summary: str,
     who: str,
+    category_id: int,
     places: dict[int, int],
-    categories: list[dict[str, Any]],
+    categories: Sequence[dict[str, Any]] = (),
     event: tuple[str, int, int] | None = None,
+    picked: Collection[int] = (),
+    leaving: Collection[int] = (),
 ) -> Decision:
-    decision = record(tx, kind, summary, who)
+    """`picked` names become certain. `leaving` names lose any code that a category gave them."""
+    summary += note_lost_codes(tx, leaving)
+    decision = record(tx, kind, summary, who, category_id=category_id)
+    end_category_codes(tx, decision.release, leaving)
     tx.run("releases.create_proposed_assignments")
-    tx.run("categories.propose_by_person", names=list(places), categories=list(places.values()))
+    tx.run(
+        "categories.propose_by_person",
+        names=list(places),
+        categories=list(places.values()),
+        picked=id_array(picked),
+    )
     revise_categories(tx, decision.release, categories)
     if event:
         tx.run(

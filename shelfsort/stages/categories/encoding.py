@@ -16,10 +16,12 @@ from shelfsort.errors import ShelfsortError
 from shelfsort.stages.categories.kinds import stored_kinds
 from shelfsort.stages.run import Run
 from shelfsort.store import blobs
+from shelfsort.store.database import Transaction
 
 # Names are encoded and committed in chunks, so a retry keeps the chunks that were done.
 CHUNK_NAMES = 20_000
 OFFLINE_KEY = "encoder/offline"
+REPLACED_KEY = "encoder/replaced/"
 KNOWN = pa.schema(
     dict.fromkeys(["name", "cleaned", "source", "brand", "retailer_category"], pa.string())
     | dict.fromkeys(["name_id", "category_id", "follows", *METHODS], pa.int64())
@@ -33,6 +35,26 @@ _pretrained = lru_cache(maxsize=1)(open_encoder)
 @lru_cache(maxsize=1)
 def _yardsticks(encode: Callable[[Sequence[str]], np.ndarray]) -> np.ndarray:
     return encode(yardstick_texts())
+
+
+def _train_offline(run: Run, tx: Transaction, key: str) -> None:
+    texts = [clean(name) for (name,) in tx.rows("categories.wanted_names")]
+    blobs.save_arrays(tx, key, open_encoder(OFFLINE, texts, seed=run.settings.seed).state)
+
+
+def draft_encoder(run: Run, tx: Transaction, fresh: bool) -> None:
+    """An `offline` encoder that a refit trains is the run's own until it is published."""
+    if run.settings.encoder == OFFLINE and (fresh or not blobs.exists(tx, OFFLINE_KEY)):
+        _train_offline(run, tx, run.key(OFFLINE_KEY))
+
+
+def publish_encoder(run: Run, tx: Transaction, release: int) -> None:
+    """The encoder that gives way is kept, for a rollback."""
+    if blobs.exists(tx, run.key(OFFLINE_KEY)):
+        tx.lock("encoder")
+        tx.run("store.delete_blobs", prefix=REPLACED_KEY)
+        tx.run("store.rename_blob", old=OFFLINE_KEY, new=f"{REPLACED_KEY}{release}")
+        tx.run("store.rename_blob", old=run.key(OFFLINE_KEY), new=OFFLINE_KEY)
 
 
 class NameLoader:
@@ -49,11 +71,11 @@ class NameLoader:
                 raise ShelfsortError(str(error)) from error
         with self.run.database.transaction() as tx:
             tx.lock("encoder")
-            if not blobs.exists(tx, OFFLINE_KEY):
-                texts = [clean(name) for (name,) in tx.rows("categories.wanted_names")]
-                trained = open_encoder(OFFLINE, texts, seed=settings.seed)
-                blobs.save_arrays(tx, OFFLINE_KEY, trained.state)
-            return open_encoder(OFFLINE, state=blobs.load_arrays(tx, OFFLINE_KEY))
+            own = self.run.key(OFFLINE_KEY)
+            key = own if blobs.exists(tx, own) else OFFLINE_KEY
+            if not blobs.exists(tx, key):
+                _train_offline(self.run, tx, key)
+            return open_encoder(OFFLINE, state=blobs.load_arrays(tx, key))
 
     @property
     def version(self) -> str:

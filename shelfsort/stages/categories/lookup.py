@@ -19,9 +19,12 @@ def find_name(tx: Transaction, text: str) -> Row:
 def find_category(tx: Transaction, wanted: str | int) -> Row:
     """A live category, by id or by label in any letter case."""
     live = tx.rows("categories.live_categories")
-    known = {row.label.casefold(): row for row in live} | {
-        str(row.category_id): row for row in live
-    }
-    if found := known.get(str(wanted).strip().casefold()):
-        return found
+    typed = str(wanted).strip().casefold()
+    found = [row for row in live if str(row.category_id) == typed]
+    found = found or [row for row in live if row.label.casefold() == typed]
+    if found[1:]:  # An earlier version could leave two with one label.
+        ids = " and ".join(map(str, sorted(row.category_id for row in found)))
+        raise ShelfsortError(f"Categories {ids} are all called '{wanted}'; give the id.")
+    if found:
+        return found[0]
     raise ShelfsortError(f"There is no live category '{wanted}'; pub.category lists them.")

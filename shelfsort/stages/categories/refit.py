@@ -10,7 +10,7 @@ from shelfsort.categories.naming import describe_categories
 from shelfsort.categories.refit import Refit, carry_over, unsettled
 from shelfsort.errors import ShelfsortError
 from shelfsort.stages.categories import methods
-from shelfsort.stages.categories.encoding import OFFLINE_KEY, NameLoader
+from shelfsort.stages.categories.encoding import NameLoader, draft_encoder, publish_encoder
 from shelfsort.stages.categories.kinds import lexicon_of, prepare_kinds
 from shelfsort.stages.categories.new_names import KNOWN
 from shelfsort.stages.categories.proposal import BASE, Base, is_current, propose, write_proposal
@@ -26,13 +26,12 @@ EVENTS = Handoff("events", pd.DataFrame)
 
 
 @stage
-def refit_features(run: Run, fresh: bool = False, preview: bool = False) -> Counts:
+def refit_features(run: Run, fresh: bool = False) -> Counts:
     """Unless `fresh`, the clustering starts from the live categories."""
     with run.database.transaction() as tx:
         if not tx.rows("categories.live_categories"):
             raise ShelfsortError("There are no categories to refit; load a feed first.")
-        if fresh and not preview:
-            tx.run("store.delete_blob", key=OFFLINE_KEY)
+        draft_encoder(run, tx, fresh)
     prepare_kinds(run, pd.Series([], dtype="str"))
     known = NameLoader(run).known()
     leaders = known.where(known.table["follows"].isna())
@@ -92,6 +91,7 @@ def publish_refit(run: Run, approved_by: str | None = None) -> Counts:
                 reason = "refit" + (f", approved by {approved_by}" if approved_by else "")
                 release = new_release(tx, reason, run.run_id)
                 counts = write_proposal(run, tx, release)
+                publish_encoder(run, tx, release)
                 events = run.load(EVENTS, tx)
                 tx.copy("category_event", events.assign(release_id=release))
                 finish_release(tx, release)

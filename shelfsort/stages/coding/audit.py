@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from shelfsort.coding.intervals import wilson
-from shelfsort.coding.taxonomy import UNSURE
+from shelfsort.coding.taxonomy import UNSURE, Taxonomy
 from shelfsort.errors import ShelfsortError
+from shelfsort.stages.coding.taxonomy import stored
 from shelfsort.stages.releases.decisions import deciding
 from shelfsort.store.database import Database, Row
 
@@ -50,14 +51,18 @@ def items(database: Database, audit_id: int | None = None) -> Sequence[Row]:
 def report(database: Database, audit_id: int | None = None) -> list[Precision]:
     """All items, then each class as it was at the draw, with 95% intervals."""
     drawn = items(database, audit_id)
+    with database.transaction() as tx:
+        taxonomy = stored(tx, tx.value("coding.taxonomy_of_audit", audit_id=drawn[0].audit_id))
     classes = defaultdict(list)
     for item in drawn:
         classes[item.code, item.code_title].append(item)
-    return [_precision("all", "", drawn), *(_precision(*c, classes[c]) for c in sorted(classes))]
+    groups = {("all", ""): drawn} | {key: classes[key] for key in sorted(classes)}
+    return [_precision(*key, group, taxonomy) for key, group in groups.items()]
 
 
-def _precision(code: str, title: str, drawn: Sequence[Row]) -> Precision:
-    checked = [item.answer == item.code for item in drawn if item.answer not in (None, UNSURE)]
+def _precision(code: str, title: str, drawn: Sequence[Row], taxonomy: Taxonomy) -> Precision:
+    answered = [item for item in drawn if item.answer not in (None, UNSURE)]
+    checked = [taxonomy.implies(item.answer, item.code) for item in answered]
     total, right = len(checked), sum(checked)
     shares = (right / total, *wilson(right, total)) if total else ()
     return Precision(code, title, len(drawn), total, right, *(abs(round(x, 3)) for x in shares))

@@ -1,40 +1,49 @@
 """A person gives a code to a name, a product, a category or whatever a rule picks.
 
 An answer is a code, "out of scope" or "unsure". `seen` is the release at which the person was
-shown the item: if someone else has decided on it since, `AlreadyDecided` says so.
+shown the item: see `releases.conflicts`.
 """
 
 import json
+import logging
 from collections.abc import Collection, Sequence
 from typing import Any
 
 from shelfsort.coding.answers import Answers
 from shelfsort.coding.rules import Rule
-from shelfsort.coding.taxonomy import OUTCOMES
+from shelfsort.coding.taxonomy import OUTCOMES, UNSURE
 from shelfsort.errors import ShelfsortError
+from shelfsort.stages.categories.edits import names_of_same_products
 from shelfsort.stages.categories.lookup import find_category
-from shelfsort.stages.releases.codes import name_key
+from shelfsort.stages.releases import conflicts
+from shelfsort.stages.releases.codes import end_category_codes, name_key, note_lost_codes
 from shelfsort.stages.releases.decisions import Decision, deciding, record
 from shelfsort.stages.releases.release import finish_release
 from shelfsort.store.database import Database, Row, Transaction
 
-
-class AlreadyDecided(ShelfsortError):
-    def __init__(self, rival: Row) -> None:
-        self.decision_id, self.decided_by, self.answer = rival
-        super().__init__(
-            f"{self.decided_by} has meanwhile answered {self.answer} (decision "
-            f"{self.decision_id}); answer again to overrule that."
-        )
+log = logging.getLogger(__name__)
 
 
 def code_name(
-    database: Database, name: str, answer: str, who: str, seen: int | None = None
+    database: Database,
+    name: str,
+    answer: str,
+    who: str,
+    seen: int | None = None,
+    in_audit: bool = False,
 ) -> Decision:
     """Every product of this name, in any shop, now or later."""
     target = {"name_key": name_key(name), "name": name}
     with deciding(database) as tx:
-        return _decide(tx, "name", f"'{name}'", target, answer, who, seen)
+        offers = tx.rows("coding.listings_of_name_key", name_key=target["name_key"])
+        conflicts.check_codes(tx, seen, [offer.listing_id for offer in offers])
+        if in_audit and read_answer(tx, answer) == UNSURE:
+            decision = record(tx, "code name", f"left '{name}' unjudged in the audit", who)
+            tx.run("coding.abstain", keys=[target["name_key"]], decision_id=decision.decision_id)
+            return decision
+        own = ", ".join(sorted({offer.retailer for offer in offers if offer.has_own_code}))
+        note = f"; the product at {own} keeps a code of its own" * bool(own)
+        return _decide(tx, "name", f"'{name}'", target, answer, who, note)
 
 
 def code_product(
@@ -42,11 +51,12 @@ def code_product(
 ) -> Decision:
     """One product of one shop, whatever it is called. This outranks a decision on its name."""
     with deciding(database) as tx:
-        name = tx.value("coding.product_name", product_id=product_id)
-        if name is None:
+        found = tx.rows("coding.product_to_code", product_id=product_id)
+        if not found:
             raise ShelfsortError(f"There is no product {product_id}; pub.product lists them.")
-        what = f"product {product_id}, '{name}',"
-        return _decide(tx, "product", what, {"product_id": product_id}, answer, who, seen)
+        conflicts.check_codes(tx, seen, [found[0].listing_id])
+        what = f"product {product_id}, '{found[0].name}',"
+        return _decide(tx, "product", what, {"product_id": product_id}, answer, who)
 
 
 def category_members(
@@ -68,16 +78,28 @@ def code_category(
     who: str,
     left_out: Collection[int] | None = None,
     seen: int | None = None,
+    listed: int | None = None,
+    ticked: Collection[int] | None = None,
 ) -> Decision:
-    """Its names and those that join it. `left_out` holds name ids; by default, the strays."""
+    """Its names and those that join it. `left_out` holds name ids; by default, the strays.
+
+    With `ticked`, the strays that are not in it are left out as well. `listed` is the release at
+    which the names were shown, if that was later than `seen`.
+    """
     with deciding(database) as tx:
+        conflicts.check_category(tx, listed or seen, category)
         found = find_category(tx, category)
+        conflicts.check_codes(tx, seen, [], found.category_id)
         members = _members(tx, found, read_answer(tx, answer))
-        skipped = {m.name_id for m in members if m.is_stray} if left_out is None else set(left_out)
+        # A product's code is shared by all its names.
+        skipped = set(names_of_same_products(tx, left_out or ()))
+        if left_out is None or ticked is not None:
+            skipped |= {member.name_id for member in members if member.is_stray} - {*(ticked or ())}
         names = [member.name_id for member in members if member.name_id not in skipped]
         what = f"{len(names):,} of the {len(members):,} names in '{found.label}'"
+        note = note_lost_codes(tx, skipped, found.category_id)
         target = {"category_id": found.category_id}
-        return _decide(tx, "category", what, target, answer, who, seen, names)
+        return _decide(tx, "category", what, target, answer, who, note, names, skipped)
 
 
 def preview_rule(database: Database, rule: Rule, answer: str) -> list[dict[str, Any]]:
@@ -115,7 +137,17 @@ def read_answer(tx: Transaction, typed: str) -> str:
         ) from None
 
 
-def apply_verdicts(
+def apply_verdicts(tx: Transaction, decision: Decision, verdicts: list[dict[str, Any]]) -> None:
+    """Verdicts on names, from a file. It may be an audit's, where "unsure" takes no code away."""
+    unsure = [verdict["name_key"] for verdict in verdicts if verdict["answer"] == UNSURE]
+    audited = {key for (key,) in tx.rows("coding.names_under_audit", keys=unsure)}
+    if audited:
+        tx.run("coding.abstain", keys=list(audited), decision_id=decision.decision_id)
+        log.info("Unsure answers to an audit, whose codes stand: %s.", f"{len(audited):,}")
+    _store(tx, decision, [verdict for verdict in verdicts if verdict["name_key"] not in audited])
+
+
+def _store(
     tx: Transaction, decision: Decision, verdicts: list[dict[str, Any]], names: Sequence[int] = ()
 ) -> None:
     ids = {"decision_id": decision.decision_id}
@@ -134,15 +166,15 @@ def _decide(
     target: dict[str, Any],
     answer: str,
     who: str,
-    seen: int | None = None,
+    note: str = "",
     names: Sequence[int] = (),
+    skipped: Collection[int] = (),
 ) -> Decision:
     answer = read_answer(tx, answer)
-    item = {key: target.get(key) for key in ("name_key", "product_id", "category_id")}
-    if seen is not None and (rivals := tx.rows("coding.rival_verdict", seen=seen, who=who, **item)):
-        raise AlreadyDecided(rivals[0])
-    decision = record(tx, f"code {kind}", f"coded {what} as {answer}", who)
-    apply_verdicts(tx, decision, [target | {"answer": answer}], names)
+    decision = record(tx, f"code {kind}", f"coded {what} as {answer}{note}", who)
+    if skipped:
+        end_category_codes(tx, decision.release, skipped, target["category_id"])
+    _store(tx, decision, [target | {"answer": answer}], names)
     return decision
 
 

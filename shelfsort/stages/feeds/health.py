@@ -9,6 +9,7 @@ import pandas as pd
 from shelfsort.errors import ShelfsortError
 from shelfsort.feeds.identity import fold
 from shelfsort.stages.feeds.problems import problems, span
+from shelfsort.stages.feeds.rulings import Shown
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store.database import Database, Transaction
 
@@ -63,11 +64,18 @@ def report_feeds(run: Run) -> Counts:
 
 
 def decide(
-    database: Database, retailer: str, day: datetime.date | None, ruling: str, who: str
+    database: Database,
+    retailer: str,
+    day: datetime.date | None,
+    ruling: str,
+    who: str,
+    shown: Shown | None = None,
 ) -> int:
     """Give a ruling on a shop's held days, or one of them, and return how many there were."""
     with database.transaction() as tx:
         tx.lock("validate")
+        if shown:
+            shown.check(tx, retailer, day)
         # Given a day, a discard also takes back a feed that was published.
         statuses = ["held", "published"] if day and ruling == "discarded" else ["held"]
         feeds = tx.rows("feeds.feeds_of_shop", folded=fold(retailer), day=day, statuses=statuses)

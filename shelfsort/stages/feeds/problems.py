@@ -13,6 +13,10 @@ def problems(tx: Transaction) -> dict[str, list[str]]:
         "Missing": [
             f"{shop} has sent nothing since {day}." for shop, day in tx.rows("feeds.missing_shops")
         ],
+        "Silent": [
+            f"No shop has sent prices for any day after {day}; check the scrapers and the inbox."
+            for (day,) in tx.rows("feeds.silent_since")
+        ],
         "Unreadable": [reason for _, reason in tx.rows("feeds.unreadable_files")],
     }
 

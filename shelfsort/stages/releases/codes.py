@@ -2,7 +2,7 @@
 
 import hashlib
 import uuid
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from shelfsort.store.database import Row, Transaction, id_array
 
@@ -36,6 +36,22 @@ def revise_codes(tx: Transaction, release: int, about: Row | None) -> None:
     undone = about.release_id if about else release
     listings += _ids(tx.rows("releases.listings_of_release", release=release, undone=undone))
     derive(tx, release, listings)
+
+
+def note_lost_codes(tx: Transaction, names: Collection[int], category_id: int | None = None) -> str:
+    """For the summary of a decision that will call `end_category_codes` with the same names."""
+    about = {"names": id_array(names), "category_id": category_id}
+    count = tx.value("releases.count_coded_through_category", **about)
+    lose = "name loses" if count == 1 else "names lose"
+    return f"; {count:,} {lose} the code that the category gave" * bool(count)
+
+
+def end_category_codes(
+    tx: Transaction, release: int, names: Collection[int], category_id: int | None = None
+) -> None:
+    """Verdicts on this category, or on any, stop reaching these names."""
+    about = {"names": id_array(names), "category_id": category_id}
+    tx.run("releases.end_category_verdicts", release=release, **about)
 
 
 def listings_of(tx: Transaction, decision: Row) -> list[int]:

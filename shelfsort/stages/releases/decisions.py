@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from shelfsort.errors import ShelfsortError
+from shelfsort.stages.releases import conflicts
+from shelfsort.stages.releases.codes import listings_of
 from shelfsort.stages.releases.release import finish_release, new_release
 from shelfsort.stages.releases.rollback import revert
 from shelfsort.store.database import Database, Row, Transaction
@@ -40,9 +42,12 @@ def record(
     )
 
 
-def undo(database: Database, decision_id: int | None, who: str) -> Decision:
+def undo(
+    database: Database, decision_id: int | None, who: str, seen: int | None = None
+) -> Decision:
     """By default, this person's latest decision that still stands."""
     with deciding(database) as tx:
+        conflicts.check_standing(tx, seen, decision_id)
         found = tx.rows("releases.standing_decision", decision_id=decision_id, who=who)
         if not found:
             which = (
@@ -57,9 +62,11 @@ def undo(database: Database, decision_id: int | None, who: str) -> Decision:
                 f"Your latest decision ({undone.decision_id}) froze a month, which only its number "
                 "takes back; give `undo` a number from pub.decision."
             )
+        if seen and undone.kind.startswith("code "):
+            conflicts.check_codes(tx, max(seen, undone.release_id), listings_of(tx, undone))
         decision = record(tx, "undo", f"undid: {undone.summary}", who, undoes=undone.decision_id)
         if undone.kind in ("rename", "merge", "split", "move", "recode"):
-            _revert_categories(tx, undone, decision.release)
+            _revert_categories(tx, undone, decision.release, seen)
         elif undone.kind == "taxonomy":
             at = {"loaded": undone.release_id, "release": decision.release}
             tx.run("releases.restore_model_answers", **at)
@@ -68,7 +75,8 @@ def undo(database: Database, decision_id: int | None, who: str) -> Decision:
     return decision
 
 
-def _revert_categories(tx: Transaction, undone: Row, release: int) -> None:
+def _revert_categories(tx: Transaction, undone: Row, release: int, seen: int | None) -> None:
     if later := tx.value("releases.later_decision_on_same_categories", release=undone.release_id):
+        conflicts.check_later(tx, seen, later)
         raise ShelfsortError(f"Decision {later} builds on this one; undo that first.")
     revert(tx, undone.release_id, release)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from shelfsort.stages.releases.codes import derive, listings_of, revise_codes
+from shelfsort.stages.releases.labels import keep_labels_apart
 from shelfsort.stages.run import Counts
 from shelfsort.store.database import Transaction
 
@@ -58,6 +59,7 @@ def finish_release(tx: Transaction, release: int) -> None:
         derive(tx, release, listings_of(tx, about))
     elif not about or about.kind not in ("link", "no link", "freeze"):
         tx.run("releases.retire_empty_categories", release=release)
+        keep_labels_apart(tx, release, is_decision=about is not None)
         tx.run("releases.record_births_and_retirements", release=release)
         tx.run("releases.note_model_change", release=release)
         revise_codes(tx, release, about)

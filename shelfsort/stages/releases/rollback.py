@@ -34,6 +34,7 @@ def roll_back(database: Database, release: int | None, who: str) -> tuple[int, i
             raise ShelfsortError(
                 f"Nothing of release {reverted} is still live, so nothing was undone."
             )
+        tx.run("releases.revert_encoder", reverted=reverted)
         finish_release(tx, release)
     return reverted, release
 

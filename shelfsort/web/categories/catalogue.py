@@ -1,7 +1,7 @@
 """The catalogue, and a page per category."""
 
 from collections import defaultdict
-from typing import Any, Literal
+from typing import Literal
 
 from fastapi import APIRouter, HTTPException, Response
 
@@ -30,10 +30,10 @@ def catalogue(
         found = paged(tx, "categories.list_categories", page, text=q, order=order)
         totals = tx.rows("categories.catalogue_totals")[0]
         products = (
-            paged(tx, "categories.search_products", page, **_search(q))
-            if spell(q).strip()
-            else None
+            paged(tx, "categories.search_products", page, sku=q, query=_words(q)) if q else None
         )
+        if products and not products.rows and not _words(q):
+            products = None
         tiles = [] if q else tx.rows("categories.largest_tiles", limit=MAP_TILES)
     figure = charts.treemap(tiles, visit.request.scope["root_path"]) if tiles else None
     shown = {"found": found, "products": products, "figure": figure, "tiles": len(tiles)}
@@ -41,17 +41,21 @@ def catalogue(
 
 
 @router.get("/choices/categories")
-def category_choices(visit: Visit, q: Search = "") -> Response:
+def category_choices(visit: Visit, q: Search = "", but: Number = 0) -> Response:
     with visit.database.transaction() as tx:
         found = tx.rows(
             "categories.list_categories",
             text=q.strip(),
             order="label",
-            limit=MOST_CHOICES,
+            limit=MOST_CHOICES + 1,
             offset=0,
         )
-    choices = [(row.category_id, row.label, f"{row.products:,} products") for row in found]
-    return visit.show("choices", field="into", choices=choices)
+    choices = [
+        (row.category_id, row.label, f"{row.products:,} products")
+        for row in found
+        if row.category_id != but
+    ]
+    return visit.show("choices", field="into", choices=choices[:MOST_CHOICES])
 
 
 @router.get("/categories/{category_id}")
@@ -83,8 +87,8 @@ def category(visit: Visit, category_id: Number, q: Search = "", page: Number = 0
     )
 
 
-def _search(typed: str) -> dict[str, Any]:
-    """Names with all the words, of which the last may be unfinished."""
-    words = spell(typed).split()
-    query = " & ".join(f"'{word}'" for word in words)
-    return {"query": query + ":*" * (len(words[-1]) > 2)}
+def _words(typed: str) -> str | None:
+    """A search for names with all the words, of which the last may be unfinished."""
+    if not (words := spell(typed).split()):
+        return None
+    return " & ".join(f"'{word}'" for word in words) + ":*" * (len(words[-1]) > 2)

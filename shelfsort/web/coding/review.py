@@ -8,13 +8,14 @@ from fastapi import APIRouter, Form, HTTPException, Response
 
 from shelfsort.stages.categories.lookup import find_category
 from shelfsort.stages.coding import review, taxonomy, verdicts
-from shelfsort.stages.releases import decisions
-from shelfsort.web.forms import Sent
+from shelfsort.stages.releases import conflicts, decisions
+from shelfsort.web.forms import Sent, too_late
 from shelfsort.web.visit import UPCOMING, Back, Number, Search, Skipped, Visit
 
 MOST_CHOICES = 8
 # Of a category's names: so many strays, and so many of the others, the least typical first.
 SHOWN_MEMBERS = 60
+AUDIT = "/review/audit"
 
 router = APIRouter()
 
@@ -37,16 +38,35 @@ def queue(visit: Visit, skip: Skipped = 0) -> Response:
 
 @router.get("/choices/codes")
 def code_choices(visit: Visit, q: Search = "") -> Response:
-    found = taxonomy.search(visit.database, q)[:MOST_CHOICES]
+    found = taxonomy.search(visit.database, q)
+    with visit.database.transaction() as tx:
+        twins = dict(tuple(row) for row in tx.rows("coding.only_children"))
+    # A code and its only child mean the same, so one is offered: the finer, unless a person typed
+    # the other, or the office codes at its level.
+    codes, level = {taxon.code for taxon in found}, visit.settings.coding.level
+    pairs = [(taxon, twins[taxon.code]) for taxon in found if twins.get(taxon.code) in codes]
+    spare = {child if up.code == q.strip() or up.level == level else up.code for up, child in pairs}
+    found = [taxon for taxon in found if taxon.code not in spare][:MOST_CHOICES]
     return visit.show("choices", field="answer", choices=[(x.code, x.title, x.code) for x in found])
 
 
 @router.get("/categories/{category_id}/code")
 def whole_category(
-    visit: Visit, category_id: Number, answer: Search, name: Number = 0, back: Back = "/review"
+    visit: Visit,
+    category_id: Number,
+    answer: Search,
+    name: Number = 0,
+    back: Back = "/review",
+    seen: Number = 0,
 ) -> Response:
+    """`seen` is the release of the page that led here, where the answer was chosen."""
     with visit.reading() as tx:
+        try:
+            conflicts.check_label(tx, seen, category_id)
+        except conflicts.Overtaken as late:
+            return too_late(visit, back, late.change)
         category = find_category(tx, category_id)
+        earlier = tx.rows("coding.verdict_on_category", id=category_id)
         answer = verdicts.read_answer(tx, answer)
         title = tx.value("coding.title_of_code", code=answer)
     members = verdicts.category_members(visit.database, category_id, answer, name, SHOWN_MEMBERS)
@@ -58,6 +78,8 @@ def whole_category(
         strays=[member for member in members if member.is_stray],
         others=[member for member in members if not member.is_stray],
         back=back,
+        seen=seen,
+        earlier=earlier[0] if earlier else None,
     )
 
 
@@ -74,18 +96,20 @@ class NameAnswer(Answer):
 class CategoryAnswer(Answer):
     shown: list[Number] = []
     ticked: list[Number] = []
+    listed: Number = 0
+    """The release at which the names were shown."""
 
 
 @router.post("/code/name")
 def code_name(visit: Visit, form: Annotated[NameAnswer, Form()]) -> Response:
     if form.category is not None:
-        asked = urlencode({"answer": form.answer, "name": form.name_id, "back": form.back})
-        return visit.go(f"/categories/{form.category}/code?{asked}")
+        asked = form.model_dump(include={"answer", "back", "seen"}) | {"name": form.name_id}
+        return visit.go(f"/categories/{form.category}/code?{urlencode(asked)}")
     with visit.database.transaction() as tx:
         name = tx.value("coding.name_by_id", name_id=form.name_id)
     if name is None:
         raise HTTPException(404, f"There is no name {form.name_id}.")
-    return _code(visit, form, verdicts.code_name, name)
+    return _code(visit, form, verdicts.code_name, name, in_audit=form.back.startswith(AUDIT))
 
 
 @router.post("/code/product/{product_id}")
@@ -97,10 +121,8 @@ def code_product(visit: Visit, product_id: Number, form: Annotated[Answer, Form(
 def code_category(
     visit: Visit, category_id: Number, form: Annotated[CategoryAnswer, Form()]
 ) -> Response:
-    members = verdicts.category_members(visit.database, category_id, form.answer)
-    strays = {member.name_id for member in members if member.is_stray}
-    left_out = (strays | set(form.shown)) - set(form.ticked)
-    return _code(visit, form, verdicts.code_category, category_id, left_out=left_out)
+    ticks = {"left_out": set(form.shown) - set(form.ticked), "ticked": form.ticked}
+    return _code(visit, form, verdicts.code_category, category_id, listed=form.listed, **ticks)
 
 
 def _code(
@@ -112,11 +134,7 @@ def _code(
 ) -> Response:
     try:
         made = decide(visit.database, item, form.answer, visit.person.name, seen=form.seen, **more)
-    except verdicts.AlreadyDecided as rival:
-        with visit.reading() as tx:
-            title = tx.value("coding.title_of_code", code=rival.answer)
-        theirs = f"{rival.answer} ({title})" if title else rival.answer
-        said = f"{rival.decided_by} has meanwhile answered {theirs}."
-        again = form.model_dump(exclude={"seen", "back"})
-        return visit.show("conflict", 409, message=said, back=form.back, again=again)
+    except conflicts.Overtaken as late:
+        again = form if isinstance(late, conflicts.AlreadyDecided) else None
+        return too_late(visit, form.back, late.change, again)
     return visit.go(form.back, made.decision_id)

@@ -37,5 +37,5 @@ def decide_link(visit: Visit, form: Annotated[Link, Form()]) -> Response:
             rivals = tx.rows("indices.rival_link", old=form.old, new=form.new)
         if not rivals:
             raise
-        return too_late(visit, form, "{} has meanwhile {}".format(*rivals[0]))
+        return too_late(visit, form.back, "{} has meanwhile {}".format(*rivals[0]))
     return visit.go(form.back, made.decision_id)

@@ -31,6 +31,7 @@ addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
   const picker = event.target.closest("[data-source]");
   if (picker) return steer(picker, event);
+  if (event.repeat && event.key === "Enter") return event.preventDefault();
   if (event.repeat || event.target.matches("input:not([type=checkbox]), select")) return;
   if (event.key === "Enter" && event.target.matches("a, button, summary")) return;
   const key = event.key.length > 1 ? event.key : event.key.toLowerCase();
@@ -53,7 +54,8 @@ async function search(picker, typed) {
   const choices = picker.querySelector(".choices");
   if (!isCurrent()) return;
   if (!typed.trim()) return choices.replaceChildren();
-  const address = `${picker.dataset.source}?${new URLSearchParams({ q: typed })}`;
+  const address = new URL(picker.dataset.source, location);
+  address.searchParams.set("q", typed);
   const answer = await fetch(address).catch(() => null);
   const html = answer?.ok && (await answer.text());
   if (!isCurrent()) return;
@@ -84,8 +86,8 @@ async function steer(picker, event) {
 addEventListener("click", (event) => {
   const control = event.target.closest("a, button");
   if (!control) return;
-  if (control.dataset.twice && control.textContent !== control.dataset.twice) {
-    // Airflow's frame allows no dialogue.
+  if (control.dataset.twice && (control.textContent !== control.dataset.twice || event.detail > 1)) {
+    // Airflow's frame allows no dialogue. The second half of a double click confirms nothing.
     event.preventDefault();
     control.textContent = control.dataset.twice;
   } else if ("dismiss" in control.dataset) {

@@ -56,15 +56,27 @@ WHERE (method, cluster) IN (('MAC', :mac), ('A²SNMF', :a2snmf)) AND to_release 
 ORDER BY method DESC, names DESC, category_id;
 
 -- name: name_codes
-SELECT DISTINCT
-    c.from_release, r.published_at, coalesce(c.code, c.status) AS answer, t.title, c.source,
-    d.decided_by, c.decision_id, c.to_release
-FROM listing
-JOIN listing_code c USING (listing_id)
+-- `only_at` lists the shops, where a span does not cover every product of the name.
+WITH span AS (
+    SELECT product_id, retailer, c.*, coalesce(c.code, c.status) AS answer
+    FROM listing
+    JOIN listing_code c USING (listing_id)
+    JOIN product USING (product_id)
+    JOIN retailer USING (retailer_id)
+    WHERE name_id = :name_id
+)
+SELECT
+    c.from_release, r.published_at, c.answer, t.title, c.source, d.decided_by, c.decision_id,
+    c.to_release,
+    CASE WHEN count(DISTINCT product_id) < (
+        SELECT count(DISTINCT product_id) FROM listing JOIN listing_key USING (listing_id)
+        WHERE name_id = :name_id
+    ) THEN string_agg(DISTINCT retailer, ', ') END AS only_at
+FROM span c
 JOIN release r ON r.release_id = c.from_release
 LEFT JOIN decision d USING (decision_id)
 LEFT JOIN active_taxon t USING (code)
-WHERE name_id = :name_id
+GROUP BY 1, 2, 3, 4, 5, 6, 7, 8
 ORDER BY c.from_release, answer;
 
 -- name: name_history

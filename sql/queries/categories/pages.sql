@@ -60,11 +60,18 @@ ORDER BY products DESC, category_id
 LIMIT :limit;
 
 -- name: search_products
--- Unordered, so that the first matches are enough.
+-- Those with this SKU, then those with these words. Unordered, so that the first matches are enough.
 SELECT found.*
-FROM (SELECT listing_id FROM listing_key WHERE lexemes(words) @@ CAST(:query AS tsquery) OFFSET 0) k
+FROM (
+    SELECT listing_id FROM listing WHERE left(lower(sku), 100) = left(lower(:sku), 100) AND sku IS NOT NULL
+    UNION ALL
+    SELECT listing_id FROM listing_key k
+    WHERE lexemes(words) @@ CAST(:query AS tsquery)
+        AND (SELECT lower(sku) FROM listing WHERE listing_id = k.listing_id) IS DISTINCT FROM lower(:sku)
+    OFFSET 0
+) k
 CROSS JOIN LATERAL (
-    SELECT product_id, retailer, name, category_id, category_label, code
+    SELECT product_id, retailer, sku, name, category_id, category_label, code
     FROM listing l
     JOIN product_state USING (product_id, listing_id)
     JOIN product USING (product_id)
@@ -99,10 +106,16 @@ FROM (
 ) listed
 JOIN name USING (name_id)
 CROSS JOIN LATERAL (
-    SELECT min(product_id) AS product_id, count(DISTINCT product_id) AS products,
-        min(coalesce(code, status)) AS code
-    FROM listing JOIN listing_key USING (listing_id) LEFT JOIN live_code USING (listing_id)
-    WHERE name_id = listed.name_id
+    SELECT
+        min(product_id) AS product_id, sum(products) AS products,
+        json_agg(json_build_array(answer, products) ORDER BY products DESC, answer) AS codes
+    FROM (
+        SELECT coalesce(code, status) AS answer, min(product_id) AS product_id,
+            count(DISTINCT product_id) AS products
+        FROM listing JOIN listing_key USING (listing_id) LEFT JOIN live_code USING (listing_id)
+        WHERE name_id = listed.name_id
+        GROUP BY 1
+    ) by_code
 ) sold
 ORDER BY confidence DESC, name_id DESC;
 
@@ -157,20 +170,6 @@ LEFT JOIN decision USING (release_id)
 ORDER BY release_id DESC, event DESC
 LIMIT 8;
 
--- name: rival_edit
--- Somebody else's change to this category's label or members since the person was shown it.
-SELECT decided_by, summary FROM standing_decision d
-WHERE release_id > :seen AND decided_by <> :who AND kind IN ('rename', 'merge', 'split', 'move') AND (
-    EXISTS (
-        SELECT FROM category_version
-        WHERE category_id = :id AND d.release_id IN (from_release, to_release)
-    ) OR EXISTS (
-        SELECT FROM assignment WHERE category_id = :id AND d.release_id IN (from_release, to_release)
-    )
-)
-ORDER BY decision_id DESC
-LIMIT 1;
-
 -- name: product_page
 SELECT p.*, l.name_id, t.title AS suggested_title, c.decision_id, d.decided_by
 FROM pub.product p
@@ -202,7 +201,17 @@ LIMIT 12;
 -- The latest fit of every name comes first.
 WITH fit AS (
     SELECT
-        run_id, kind, status, airflow_run_id, started_at,
+        run_id, kind, airflow_run_id, started_at,
+        CASE
+            WHEN EXISTS (
+                SELECT FROM release made JOIN release back
+                    ON back.run_id IS NULL AND starts_with(back.reason, 'release ' || made.release_id || ' rolled back')
+                WHERE made.run_id = run.run_id
+            ) THEN 'rolled back'
+            WHEN EXISTS (SELECT FROM release WHERE run_id = run.run_id) THEN 'published'
+            WHEN status = 'succeeded' THEN 'not published'
+            ELSE status
+        END AS status,
         (counts ->> 'methods_agree')::float8 AS agreement,
         (
             SELECT sum(key::integer * value::integer) FROM run_stage, jsonb_each_text(counts -> 'sizes')
@@ -215,7 +224,7 @@ WITH fit AS (
     WHERE counts ? 'methods_agree'
 )
 SELECT * FROM fit
-ORDER BY run_id = (SELECT max(run_id) FROM fit WHERE is_whole AND status = 'succeeded') DESC, run_id DESC
+ORDER BY run_id = (SELECT max(run_id) FROM fit WHERE is_whole AND status = 'published') DESC, run_id DESC
 LIMIT :limit;
 
 -- name: disputed_categories

@@ -14,3 +14,6 @@ FROM (
 SELECT * FROM audit_answer
 WHERE audit_id = coalesce(CAST(:audit_id AS bigint), (SELECT max(audit_id) FROM audit))
 ORDER BY position;
+
+-- name: taxonomy_of_audit
+SELECT taxonomy_id FROM audit WHERE audit_id = :audit_id;

@@ -14,18 +14,27 @@ INSERT INTO verdict_member (name_id, verdict_id, release_id)
 SELECT unnest(CAST(:names AS integer[])), verdict_id, :release
 FROM verdict WHERE decision_id = :decision_id;
 
--- name: rival_verdict
--- What somebody else has said on this very item since the release that the person was shown.
-SELECT decision_id, decided_by, coalesce(live_answer, answer) AS answer
-FROM standing_verdict JOIN decision USING (decision_id)
-WHERE (name_key = :name_key OR product_id = :product_id OR category_id = :category_id)
-    AND release_id > :seen AND decided_by <> :who
-ORDER BY verdict_id DESC
-LIMIT 1;
+-- name: listings_of_name_key
+SELECT listing_id, retailer, EXISTS (
+    SELECT FROM verdict JOIN standing_decision USING (decision_id) WHERE product_id = l.product_id
+) AS has_own_code
+FROM listing_key JOIN listing l USING (listing_id)
+JOIN product USING (product_id) JOIN retailer USING (retailer_id)
+WHERE name_key = :name_key;
 
--- name: product_name
-SELECT name FROM product_state JOIN listing USING (listing_id, product_id) JOIN name USING (name_id)
+-- name: product_to_code
+SELECT listing_id, name
+FROM product_state JOIN listing USING (listing_id, product_id) JOIN name USING (name_id)
 WHERE product_id = CAST(:product_id AS bigint);
+
+-- name: names_under_audit
+-- Those of these names that an audit has drawn, and whose code no person has given since.
+SELECT DISTINCT name_key::text
+FROM listing_key JOIN audit_item USING (listing_id) JOIN live_code c USING (listing_id)
+WHERE name_key = ANY(CAST(:keys AS uuid[])) AND c.source <> 'person';
+
+-- name: abstain
+INSERT INTO abstention (name_key, decision_id) SELECT unnest(CAST(:keys AS uuid[])), :decision_id;
 
 -- name: category_names
 -- A stray is doubtful in its category, or confidently coded otherwise than the rest.

@@ -80,9 +80,11 @@ WHERE folded = :folded AND status = ANY(:statuses)
     AND observed_on = coalesce(CAST(:day AS date), observed_on);
 
 -- name: decide_feeds
-UPDATE feed SET ruling = :ruling, decided_by = :who, decided_at = now()
--- Otherwise withdrawing a published correction would bring back what it corrected.
-WHERE feed_id = ANY(:feeds) OR (lineage, retailer_id, observed_on) IN (
+UPDATE feed SET ruling = :ruling, decided_by = :who, decided_at = now() WHERE feed_id = ANY(:feeds);
+-- Otherwise withdrawing a published correction would bring back what it corrected. With this
+-- ruling those versions stay superseded.
+UPDATE feed SET ruling = 'replayed'
+WHERE ruling <> 'discarded' AND feed_id <> ALL(:feeds) AND (lineage, retailer_id, observed_on) IN (
     SELECT lineage, retailer_id, observed_on FROM feed_status
     WHERE feed_id = ANY(:feeds) AND status = 'published'
 );

@@ -26,8 +26,18 @@ UPDATE feed SET
     ruling = 'held', reason = 'release ' || :reverted || ' was rolled back',
     decided_by = :who, decided_at = now()
 WHERE feed_id IN (
-    SELECT feed_id FROM feed_validity WHERE from_release = :reverted AND to_release IS NULL
+    SELECT feed_id FROM feed_validity ours JOIN feed_validity live USING (feed_id)
+    JOIN release r ON r.release_id = live.from_release
+    -- A feed that a later rollback brought back is still this release's work.
+    WHERE ours.from_release = :reverted AND live.to_release IS NULL
+        AND (r.release_id = :reverted OR (r.release_id > :reverted AND r.run_id IS NULL))
 );
+
+-- name: revert_encoder
+-- The `offline` encoder that a refit replaced, unless a later refit has replaced its successor.
+DELETE FROM blob
+WHERE key = 'encoder/offline' AND EXISTS (SELECT FROM blob WHERE key = 'encoder/replaced/' || :reverted);
+UPDATE blob SET key = 'encoder/offline' WHERE key = 'encoder/replaced/' || :reverted;
 
 -- name: propose_reverted_assignments
 -- What the release replaced comes back, where nothing later has moved the name.

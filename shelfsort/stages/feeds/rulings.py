@@ -1,0 +1,31 @@
+"""Rulings given on a page: they apply only to the feeds shown, and a discard can be undone."""
+
+import datetime
+from dataclasses import dataclass
+
+from shelfsort.stages.releases.conflicts import Overtaken
+from shelfsort.store.database import Database, Transaction
+
+
+@dataclass(frozen=True)
+class Shown:
+    feeds: frozenset[int]
+    """The held feeds that the person saw. Empty: whichever are held."""
+
+    def check(self, tx: Transaction, shop: str, day: datetime.date | None) -> None:
+        """Discarding a day that someone has just released would withdraw it."""
+        held = {feed for (feed,) in tx.rows("feeds.held_feeds", shop=shop, day=day)}
+        if self.feeds and held - self.feeds:
+            raise Overtaken(f"Another feed of {shop} has meanwhile been held")
+        if not held or self.feeds - held:
+            rulings = tx.rows("feeds.latest_ruling", shop=shop, day=day)
+            cause = ": {} marked it {}".format(*rulings[0]) if rulings else ""
+            raise Overtaken(f"That feed of {shop} is no longer held{cause}")
+
+
+def undo_discard(database: Database, feed_id: int, who: str) -> None:
+    """Hold this feed again, with those that were discarded along with it."""
+    with database.transaction() as tx:
+        tx.lock("validate")
+        if not tx.run("feeds.undo_discard", feed_id=feed_id, who=who):
+            raise Overtaken("That feed has meanwhile been brought back, or sent again")
