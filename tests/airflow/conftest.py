@@ -1,6 +1,6 @@
 import email.policy
+import http.server
 import json
-import os
 import shutil
 import socket
 import socketserver
@@ -14,7 +14,6 @@ import psutil
 import pytest
 from playwright.sync_api import sync_playwright
 
-from tests.conftest import administer
 from tests.office import Office, command
 
 pytest.register_assert_rewrite("tests.airflow.pages")
@@ -25,6 +24,7 @@ class Airflow:
     office: Office
     address: str
     mail: list
+    calls: list
 
     def password(self, user="admin"):
         return json.loads((self.office.home / "airflow/passwords.json").read_text())[user]
@@ -107,20 +107,33 @@ def postbox():
         postbox.shutdown()
 
 
+class Hook(http.server.BaseHTTPRequestHandler):
+    def do_POST(self):
+        self.server.calls.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        self.send_response(204)
+        self.end_headers()
+
+
 @pytest.fixture(scope="module")
-def airflow(new_office, server, postbox):
-    """Real services from `shelfsort up`, which find the database by an Airflow connection."""
+def webhook():
+    with http.server.HTTPServer(("127.0.0.1", 0), Hook) as webhook:
+        webhook.calls = []
+        threading.Thread(target=webhook.serve_forever, daemon=True).start()
+        yield webhook
+        webhook.shutdown()
+
+
+@pytest.fixture(scope="module")
+def airflow(new_office, postbox, webhook):
+    """Real services from `shelfsort up`. Airflow's own database is the embedded one, and an Airflow
+    connection leads to shelfsort's, on another server."""
     from shelfsort.demo.shops import write_feeds
 
     with new_office() as office, pytest.MonkeyPatch.context() as patch:
         write_feeds(office.home / "inbox")
-        metadata = f"airflow_{os.getpid()}_{time.monotonic_ns()}"
-        administer(server, f"CREATE DATABASE {metadata}")
-        patch.setenv(
-            "AIRFLOW__DATABASE__SQL_ALCHEMY_CONN",
-            f"postgresql+psycopg2://shelfsort@/{metadata}?host={server.sockets}",
-        )
-        office.configure('[notify]\nemail = ["prices@example.org"]')
+        hook = f"http://127.0.0.1:{webhook.server_port}/secret"
+        office.configure(f'[notify]\nemail = ["prices@example.org"]\nwebhooks = ["{hook}"]')
+        patch.setenv("no_proxy", "127.0.0.1")
         patch.setenv(
             "AIRFLOW_CONN_SMTP_DEFAULT",
             f"smtp://127.0.0.1:{postbox.server_address[1]}"
@@ -132,7 +145,7 @@ def airflow(new_office, server, postbox):
                 by_connection.delenv("SHELFSORT_DATABASE_URL")
                 by_connection.setenv("AIRFLOW_CONN_SHELFSORT", office.url)
                 assert f"http://127.0.0.1:{port}" in office("up", "--port", port).out
-            yield Airflow(office, f"http://127.0.0.1:{port}", postbox.mail)
+            yield Airflow(office, f"http://127.0.0.1:{port}", postbox.mail, webhook.calls)
         finally:
             command("down")
 
@@ -144,8 +157,9 @@ def _browser(airflow):
         pytest.skip("needs chromium on the PATH")
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium)
-        page = browser.new_page(base_url=airflow.address, viewport={"width": 2600, "height": 900})
-        page.set_default_timeout(180_000)
+        size = {"width": 2600, "height": 900}
+        page = browser.new_context(base_url=airflow.address, viewport=size).new_page()
+        page.context.set_default_timeout(180_000)
         page.addresses = []
         page.context.on("request", lambda request: page.addresses.append(request.url))
         page.goto("/")
@@ -160,3 +174,12 @@ def _browser(airflow):
 def page(_browser):
     yield _browser
     _browser.goto("about:blank")  # An open Airflow page polls, and slows the tasks.
+
+
+@pytest.fixture
+def windows(_browser):
+    """Two new windows on the same login."""
+    opened = [_browser.context.new_page() for _ in range(2)]
+    yield opened
+    for window in opened:
+        window.close()

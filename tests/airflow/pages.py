@@ -133,6 +133,15 @@ class Pages:
 
     def test_releasing_a_held_feed_starts_a_run_that_the_page_links_to(self, airflow, page):
         frame = opened(page)
+        discard = frame.get_by_role("button", name=re.compile("discard", re.IGNORECASE))
+        discard.dblclick()
+        expect(discard).to_have_text("Really discard?")
+        status = "SELECT status FROM pub.feed WHERE retailer = 'broken'"
+        assert airflow.office.one(status) == "held"
+        discard.click()
+        frame.get_by_role("status").get_by_role("button", name="Undo").click()
+        expect(frame.get_by_role("status")).to_contain_text("held again")
+
         frame.get_by_role("button", name="Release", exact=True).click()
         expect(frame.get_by_role("status")).to_contain_text("A run has been started")
         assert airflow.office.one("SELECT decided_by FROM pub.feed WHERE retailer = 'broken'") == "admin"  # fmt: skip
@@ -141,6 +150,16 @@ class Pages:
         frame.get_by_role("link", name="Open in Airflow").click()
         page.get_by_text("Find feeds").first.wait_for()
         assert "/dags/shelfsort_nightly/runs/" in page.url
+
+    def test_a_reload_stays_on_the_page(self, page):
+        frame = opened(page)
+        for link, text in [("a[href$=categories]", "All categories"), ("#list td a", "Members")]:
+            frame.locator(link).first.click()
+            expect(frame.locator("main")).to_contain_text(text)
+        page.get_by_role("link", name="shelfsort", exact=True).first.click()
+        page.wait_for_url("**/plugin/shelfsort")
+        page.reload()
+        expect(frame.locator("main")).to_contain_text("Members")
 
     def test_no_request_left_the_machine(self, airflow, page):
         assert any("plotly" in address for address in page.addresses)

@@ -2,9 +2,11 @@
 
 import stat
 
+import httpx
 import psutil
 
-from tests.airflow import pages
+from shelfsort.store.embedded import EmbeddedServer
+from tests.airflow import pages, windows
 from tests.airflow.conftest import wait_for
 from tests.office import assert_refused, command
 
@@ -116,7 +118,7 @@ def test_a_backfill_makes_a_new_release_and_shows_a_held_feed(airflow):
     assert "Held: broken" in str(airflow.api("GET", path)["content"])
 
 
-def test_a_refit_waits_for_the_approval_operator(airflow):
+def test_a_refit_waits_for_the_approval_operator(airflow, page):
     office = airflow.office
     release = office.one("SELECT max(release_id) FROM pub.release")
     run_id = airflow.trigger("refit", preview=True)
@@ -128,16 +130,21 @@ def test_a_refit_waits_for_the_approval_operator(airflow):
     # Answered before its scheduler has seen the task pause, Airflow fails it and asks again.
     log = office.home / "airflow" / "scheduler.log"
     wait_for(lambda: "Finished: dag_id=shelfsort_refit, task_id=approve" in log.read_text(), 120)
-    answer = {"chosen_options": ["Approve"], "params_input": {}}
-    airflow.api("PATCH", f"{path}/taskInstances/approve/-1/hitlDetails", json=answer)
+    pages.opened(page).get_by_role("link", name="Approve or reject it").click()
+    with page.expect_response(lambda answer: answer.request.method == "PATCH"):
+        page.get_by_role("button", name="Approve", exact=True).click()
+    page.goto("about:blank")
     assert airflow.finished("refit", dag_run_id=run_id)["state"] == "success"
     reason = office.one("SELECT reason FROM pub.release WHERE release_id > %s", release)
     assert reason == "refit, approved by admin"
 
 
-def test_people_were_told_of_the_failure_and_of_the_held_feed(airflow):
+def test_people_were_told_of_the_silence_the_failure_and_the_held_feed(airflow):
     assert airflow.finished(run_type="manual")["state"] == "failed"
-    failure, feeds = airflow.mail
+    silence, failure, feeds = airflow.mail
+    assert "No shop has sent prices" in silence.get_body().get_content()
+    assert [call["headline"] for call in airflow.calls] == [m["subject"] for m in airflow.mail]
+    assert "Held: broken, 2024-12-01" in airflow.calls[-1]["text"]
     assert failure["to"] == "prices@example.org"
     assert failure["subject"] == "shelfsort_nightly: read_files failed"
     assert "no name column" in failure.get_body().get_content()
@@ -149,6 +156,10 @@ class TestPages(pages.Pages):
     """They run here, since a second Airflow would take minutes."""
 
 
+class TestWindows(windows.Windows):
+    pass
+
+
 def test_up_refuses_a_schedule_that_would_never_run(monkeypatch):
     monkeypatch.setenv("SHELFSORT_SCHEDULE", "03:00")
     assert_refused(command("up"), "no cron line")
@@ -158,8 +169,27 @@ def test_the_demo_refuses_a_home_with_real_feeds(airflow):
     assert_refused(command("demo"), "real feeds")
 
 
-def test_down_leaves_no_process(airflow):
+def test_a_database_that_stops_gets_our_page(airflow, server, page):
     assert "running at" in airflow.office("status").out
+    try:
+        server.stop()
+        assert page.goto("/shelfsort/review").status == 503
+        assert "check that it is running" in page.get_by_role("alert").text_content()
+        assert airflow.api("GET", "/dags")["dags"]
+    finally:
+        server.start()
+    assert page.goto("/shelfsort/review").status == 200
+
+    bearer = {"Authorization": f"Bearer {airflow.token()}"}
+    assert EmbeddedServer(airflow.office.home).stop()
+    for path in ("/shelfsort/", "/shelfsort/review", "/plugin/shelfsort"):
+        assert page.goto(path).status == 503
+        assert "shelfsort up" in page.locator("body").text_content()
+    answer = httpx.get(f"{airflow.address}/shelfsort/", headers=bearer, trust_env=False)
+    assert answer.status_code == 503 and "shelfsort up" in answer.text
+
+
+def test_down_leaves_no_process(airflow):
     processes = airflow.processes()
     airflow.office("down")
     assert [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE] == []

@@ -1,8 +1,18 @@
-// What each window remembers for itself: the decisions made in it, and the names ticked in it.
+// What each window remembers for itself: its page, the decisions made in it, and its ticks.
 "use strict";
 
 const recall = (key) => JSON.parse(sessionStorage.getItem(`shelfsort ${key}`));
 const remember = (key, value) => sessionStorage.setItem(`shelfsort ${key}`, JSON.stringify(value));
+
+// Airflow's address does not always follow its frame: not after a click on our item in the sidebar,
+// nor before a page has loaded whole. So after a reload, go back to the page that was shown.
+if (window.frameElement) {
+  const [arrival] = parent.performance.getEntriesByType("navigation");
+  const isReload = !parent.hasShownShelfsort && arrival?.type === "reload" && arrival.name.includes("/plugin/");
+  parent.hasShownShelfsort = true;
+  if (isReload && recall("page") && recall("page") !== location.href) location.replace(recall("page"));
+  else if (!document.querySelector("[role=alert]")) remember("page", location.href);
+}
 
 const made = Number(document.querySelector("[data-made]")?.dataset.made);
 if (made) remember("made", [made, ...(recall("made") ?? [])].slice(0, 200));
