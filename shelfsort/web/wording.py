@@ -15,7 +15,7 @@ REMEDIES = {
     "pub.category": "the Categories page lists them",
     "pub.product": "tick them, or search for them on the Categories page",
     "`shelfsort taxonomy search`": "choose one from the search",
-    "`shelfsort run`": "press Run now",
+    "names and run `shelfsort run`": "code some names or a category, and press Run now",
     "`shelfsort audit draw`": "the Audit tab of Review lists them",
 }
 # The last clause of a message, if it speaks of one of those.

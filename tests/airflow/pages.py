@@ -110,7 +110,9 @@ class Pages:
         ticked = frame.locator(".names label:has(:checked)").all_text_contents()
         press(page, "Enter")
         covered = "SELECT name FROM pub.product WHERE code = %s AND code_source = 'category'"
-        assert name in office.column(covered, first) and len(ticked) > 1
+        # The queue may have asked about a name that its product no longer has.
+        assert office.column("SELECT DISTINCT code FROM pub.price WHERE name = %s", name) == [first]
+        assert len(ticked) > 1
         assert set(office.column(covered, first)) <= set(ticked)
 
         with page.frames[1].expect_navigation():

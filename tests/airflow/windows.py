@@ -19,6 +19,14 @@ def pick(window, prompt, typed):
 
 
 class Windows:
+    def test_a_paused_dag_is_said_to_start_no_run(self, airflow, windows):
+        """First, since it also stops the run that would slow the others."""
+        airflow.api("PATCH", "/dags/shelfsort_nightly", json={"is_paused": True})
+        windows[0].goto("/shelfsort/")
+        expect(windows[0].locator(".problems")).to_contain_text("until you unpause")
+        windows[0].get_by_role("button", name="Run now").click()
+        expect(windows[0].get_by_role("status")).to_contain_text("No run has started")
+
     def test_the_second_answer_is_refused_and_z_undoes_only_its_own(self, airflow, windows):
         office, (first, second) = airflow.office, windows
         for window in windows:
@@ -85,13 +93,6 @@ class Windows:
         product = airflow.office.one("SELECT product_id FROM pub.product WHERE retailer = 'corner'")
         windows[0].goto(f"/shelfsort/products/{product}")
         expect(windows[0].locator(".xtick")).to_have_text(["1 Dec2024"])
-
-    def test_a_paused_dag_is_said_to_start_no_run(self, airflow, windows):
-        airflow.api("PATCH", "/dags/shelfsort_nightly", json={"is_paused": True})
-        windows[0].goto("/shelfsort/")
-        expect(windows[0].locator(".problems")).to_contain_text("until you unpause")
-        windows[0].get_by_role("button", name="Run now").click()
-        expect(windows[0].get_by_role("status")).to_contain_text("No run has started")
 
     def test_named_logins_work_at_once_and_end_at_once(self, airflow):
         office = airflow.office

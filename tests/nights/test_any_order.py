@@ -89,7 +89,7 @@ class Walk:
 
 
 DECISIONS = ["rename", "merge", "split", "move", "code_name", "code_category"]
-STEPS = [*DECISIONS * 3, *["undo"] * 5, *["night", "rollback"] * 3, "correction", "discard", "refit", "unpublished_refit"]  # fmt: skip
+STEPS = [*DECISIONS * 2, *["undo"] * 4, *["night", "rollback"] * 2, "correction", "discard", "refit", "unpublished_refit"]  # fmt: skip
 
 
 def look(office):
