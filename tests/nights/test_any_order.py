@@ -111,12 +111,15 @@ def test_the_promises_hold_in_any_order(office, seed):
     first = now = look(office)
     assert first["frozen"] and first["encoder"]
 
-    for step in ["night", *walk.random.sample(STEPS, len(STEPS))]:
+    steps = ["night", *walk.random.sample(STEPS, len(STEPS))]
+    for step in steps:
         arguments = getattr(walk, step)()
         before, outcome, now = now, command(*arguments), look(office)
         story = f"{arguments}: {outcome.out} {outcome.err}"
         assert outcome.code in (0, 1), story
         (refused if outcome.code else succeeded)[step] += 1
+        if not succeeded[step] and refused[step] < 8:
+            steps.append(step)  # So that every kind of step is seen to work.
         if outcome.code or step == "unpublished_refit":
             assert now == before, story
         elif step in DECISIONS and walk.random.random() < 0.5:
@@ -128,4 +131,4 @@ def test_the_promises_hold_in_any_order(office, seed):
         assert len(labels) == len(set(labels)), story
         assert now["frozen"] == first["frozen"], story
     office.assert_rows_add_up()
-    assert refused and (seed or succeeded.keys() == set(STEPS)), succeeded
+    assert succeeded.keys() == set(STEPS), refused

@@ -101,6 +101,19 @@ def test_an_undo_never_leaves_two_categories_with_one_label(site):
     assert_refused(command("code", "category", "dairy", WHOLE), "give the id")
 
 
+def test_a_rollback_numbers_a_label_that_has_since_been_taken(site):
+    office, live = site.office, "SELECT category_id, label FROM pub.category"
+    before = dict(office.sql(live))
+    office.configure("categories = 1\nmax_refit_share = 1")
+    office("refit", "--fresh")
+    after = dict(office.sql(live))
+    kept, gone = min(after), min(before.keys() - after.keys())
+    office("category", "rename", kept, before[gone])
+    office("category", "move", MILK, kept)
+    assert "is taken" in office("rollback", 3).err
+    assert dict(office.sql(live)).items() >= {(kept, before[gone]), (gone, f"{before[gone]} (2)")}
+
+
 def test_a_fresh_refit_replaces_the_offline_encoder_only_while_it_is_published(office):
     def encoder():
         return office.column("SELECT md5(data) FROM shelfsort.blob WHERE key = 'encoder/offline' ORDER BY part")  # fmt: skip
