@@ -56,8 +56,8 @@ def report(database: Database, audit_id: int | None = None) -> list[Precision]:
     classes = defaultdict(list)
     for item in drawn:
         classes[item.code, item.code_title].append(item)
-    groups = {("all", ""): drawn} | {key: classes[key] for key in sorted(classes)}
-    return [_precision(*key, group, taxonomy) for key, group in groups.items()]
+    groups = [(("all", ""), drawn), *sorted(classes.items())]
+    return [_precision(code, title, group, taxonomy) for (code, title), group in groups]
 
 
 def _precision(code: str, title: str, drawn: Sequence[Row], taxonomy: Taxonomy) -> Precision:
