@@ -38,7 +38,7 @@ def queue(visit: Visit, skip: Skipped = 0) -> Response:
 
 @router.get("/choices/codes")
 def code_choices(visit: Visit, q: Search = "") -> Response:
-    found = taxonomy.search(visit.database, q)
+    found = taxonomy.search(visit.database, visit.settings, q)
     with visit.database.transaction() as tx:
         twins = dict(tuple(row) for row in tx.rows("coding.only_children"))
     # A code and its only child mean the same, so one is offered: the finer, unless a person typed
