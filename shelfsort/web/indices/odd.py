@@ -39,5 +39,7 @@ def decide_price(visit: Visit, form: Annotated[Word, Form()]) -> Response:
             rivals = tx.rows("indices.rival_price_decision", product=form.product, month=month)
         if not rivals:
             raise
-        return too_late(visit, form, f"{rivals[0].decided_by} has meanwhile {rivals[0].summary}")
+        return too_late(
+            visit, form.back, f"{rivals[0].decided_by} has meanwhile {rivals[0].summary}"
+        )
     return visit.go(form.back, made.decision_id)
