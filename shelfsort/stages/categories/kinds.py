@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import pandas as pd
 
+from clustering.lexicon.guessing import can_guess
 from clustering.lexicon.kinds import UNKNOWN, kinds
 from clustering.lexicon.lexicon import SAMPLE, Context, Lexicon, open_lexicon
 from shelfsort.errors import ShelfsortError
@@ -26,12 +27,14 @@ def lexicon_of(settings: Settings) -> Lexicon:
         raise ShelfsortError(str(error)) from error
 
 
-def prepare_kinds(run: Run, new: pd.Series, again: bool = False) -> int:
+def prepare_kinds(run: Run, new: pd.Series) -> int:
     """See what the catalogue is like with these new names, and read again the known names that
-    another version of the lexicon read, or with `again` all. Return how many those were."""
+    another version of the lexicon read, or all once kinds can be guessed. Return how many those were."""
     lexicon = lexicon_of(run.settings)
     with run.database.transaction() as tx:
-        version = None if again else lexicon.version
+        last = blobs.load_json(tx, CONTEXT_KEY) if blobs.exists(tx, CONTEXT_KEY) else {}
+        lacks_guesses = last.get("is_foreign") and not last["uses_guesses"]
+        version = None if lacks_guesses and can_guess() else lexicon.version
         stale = tx.frame("categories.names_to_read", lexicon=version).set_index("name_id")["name"]
         if new.empty and stale.empty:
             return 0

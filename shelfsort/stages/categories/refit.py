@@ -32,7 +32,7 @@ def refit_features(run: Run, fresh: bool = False) -> Counts:
         if not tx.rows("categories.live_categories"):
             raise ShelfsortError("There are no categories to refit; load a feed first.")
         draft_encoder(run, tx, fresh)
-    prepare_kinds(run, pd.Series([], dtype="str"), again=True)
+    prepare_kinds(run, pd.Series([], dtype="str"))
     known = NameLoader(run).known()
     leaders = known.where(known.table["follows"].isna())
     run.save(KNOWN, leaders.table)
