@@ -69,7 +69,7 @@ def test_an_audit_takes_twin_codes_as_one_keeps_unsure_codes_and_can_be_resumed(
         return {"02.1.3", "02.1.3.0"} & set(values(site.get("/choices/codes", q=typed), "answer"))
 
     assert (offered("beer"), offered("02.1.3")) == ({"02.1.3.0"}, {"02.1.3"})
-    assert "13.1.2.0" in values(site.get("/choices/codes", q="diapers"), "answer")
+    assert "13.2.9.1" in values(site.get("/choices/codes", q="diapers"), "answer")
     site.post(f"/code/category/{site.product(MILK, 'category_id')}", answer="02.1.3.0")
     coded = "SELECT count(*) FROM pub.product WHERE code LIKE '02.1.3%%'"
     before, page = site.office.one(coded), site.post("/audits", size=4)
