@@ -188,12 +188,12 @@ def _odd_prices(book: _Book, odd: pd.DataFrame) -> None:
 
 def _method(book: _Book, records: Sequence[Record]) -> None:
     sheet = book.sheet("Method", "How these figures were made", "", [], 0)
-    sheet.set_column(0, 0, 130)
+    sheet.set_column(0, 0, 100)
     lines = [(line, False) for line in METHOD]
     for title, settings, notes in records:
         lines += [("", False), (title, True), (SETTINGS.format(**settings), False)]
         lines += [(note, False) for note in notes]
     for at, (line, is_title) in enumerate(lines, 2):
         # Not every spreadsheet fits a row to its wrapped text.
-        sheet.set_row(at, 15 * (1 + len(line) // 115))
+        sheet.set_row(at, 15 * (1 + len(line) // 88))
         sheet.write(at, 0, line, book.style(text_wrap=True, valign="top", bold=is_title))

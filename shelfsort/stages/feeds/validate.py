@@ -67,6 +67,7 @@ def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -
         tx.run("feeds.record_row_check", run_id=run.run_id, file_id=file_id, name=name, count=count)
     tx.run("feeds.add_feeds", file_id=file_id, stray_reasons=[BAD_DAY, BAD_SHOP])
     tx.run("feeds.add_listings")
+    tx.run("feeds.add_feed_codes", file_id=file_id)
     tx.run("store.analyse_grown")
     if "gtin" in filled:
         tx.run("feeds.add_barcodes")
