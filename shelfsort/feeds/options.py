@@ -19,11 +19,11 @@ FIELDS = (
     "brand",
     "size",
     "retailer_category",
+    "code",  # only where it is mapped
     "store",
     "gtin",
     "regular_price",
     "unit_price",
-    "code",  # only where it is mapped
 )
 
 
