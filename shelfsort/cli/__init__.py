@@ -5,11 +5,11 @@ import sys
 
 import typer
 
-from shelfsort.cli import console, demo, query, services
+from shelfsort.cli import console, demo, query, services, users
 from shelfsort.cli.categories import cluster, edits, evaluate, refits
 from shelfsort.cli.coding import codes, review, taxonomy
 from shelfsort.cli.feeds import inspect, load
-from shelfsort.cli.indices import index, links
+from shelfsort.cli.indices import cpi, index, links, odd
 from shelfsort.errors import ShelfsortError
 
 app = typer.Typer(
@@ -44,12 +44,17 @@ for command in (
     app.command(context_settings={"ignore_unknown_options": command is query.sql})(command)
 app.add_typer(load.feed, name="feed")
 app.add_typer(links.link, name="link")
+app.add_typer(cpi.cpi, name="cpi")
+app.add_typer(cpi.weights, name="weights")
+app.add_typer(cpi.series, name="series")
+app.add_typer(odd.odd, name="odd")
 app.add_typer(edits.category, name="category")
 app.add_typer(taxonomy.taxonomy, name="taxonomy")
 app.add_typer(review.review, name="review")
 app.add_typer(review.labels, name="labels")
 app.add_typer(codes.code, name="code")
 app.add_typer(review.audit, name="audit")
+app.add_typer(users.user, name="user")
 # Left to itself, a list of commands cuts their summaries short.
 for group in (app, *(each.typer_instance for each in app.registered_groups)):
     for info in group.registered_commands if group else ():

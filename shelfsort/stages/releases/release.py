@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from typing import Any
 
 from shelfsort.stages.releases.codes import derive, listings_of, revise_codes
+from shelfsort.stages.releases.labels import keep_labels_apart
 from shelfsort.stages.run import Counts
 from shelfsort.store.database import Transaction
+
+_OF_THE_CPI = ("weights", "series", "price")
 
 
 def new_release(tx: Transaction, reason: str, run_id: int | None = None) -> int:
@@ -56,8 +59,9 @@ def finish_release(tx: Transaction, release: int) -> None:
     # none of the tables below, so those skip the slow part.
     if about and about.kind.startswith("code "):
         derive(tx, release, listings_of(tx, about))
-    elif not about or about.kind not in ("link", "no link", "freeze"):
+    elif not about or about.kind not in ("link", "no link", "freeze", *_OF_THE_CPI):
         tx.run("releases.retire_empty_categories", release=release)
+        keep_labels_apart(tx, release, is_decision=about is not None)
         tx.run("releases.record_births_and_retirements", release=release)
         tx.run("releases.note_model_change", release=release)
         revise_codes(tx, release, about)
