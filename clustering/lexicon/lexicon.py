@@ -119,7 +119,9 @@ class Lexicon:
             belief = (odds + 1e-12) * shares
             shares = (belief / belief.sum(axis=1, keepdims=True)).mean(axis=0)
         ranked = sorted(zip(self._sources, shares.tolist(), strict=True), key=lambda p: -p[1])
-        return {code: round(share, 3) for code, share in ranked if share >= SMALLEST_SHARE}
+        # One name is too few for a second language: its brand may look like a foreign word.
+        least = min(max(SMALLEST_SHARE, 1.5 / len(letters)), ranked[0][1])
+        return {code: round(share, 3) for code, share in ranked if share >= least}
 
     def read(self, names: Sequence[str], context: Context) -> list[Reading]:
         """Each name is read in whichever of the languages knows most of its words."""

@@ -45,6 +45,7 @@ def test_nothing_that_comes_later_changes_a_frozen_month(office):
     late += [(day(1), f"t{kind}", f"{kind} tea 80 bags", 2) for kind in ("Green", "Black", "Mint")]
     for change in (
         lambda: load(office, late, "late.csv"),
+        lambda: office("feed", "release", "corner"),
         lambda: load(office, rows(1, 2) + rows(2, 4)),
         lambda: office.configure('encoder = "offline"\ngranularity = 5\nmax_refit_share = 1'),
         lambda: office("refit", "--fresh"),
@@ -64,7 +65,7 @@ def test_nothing_that_comes_later_changes_a_frozen_month(office):
     for release, then in history.items():
         assert checksum(office, f"pub.price_as_of WHERE release_id = {release}") == then
     changes = dict(office.sql("SELECT change, count(*) FROM pub.frozen_difference GROUP BY 1"))
-    assert (changes["added"], changes["removed"]) == (4, 11) and changes["changed"] >= 5
+    assert (changes["added"], changes["removed"]) == (4, 10) and changes["changed"] >= 5
     assert office("index", "--by", "code", "--live").out != frozen[2]
 
 

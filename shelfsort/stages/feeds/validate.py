@@ -17,7 +17,7 @@ from shelfsort.store.database import RefusedValueError, Transaction
 _STAGED = [
     *("position", "line", "retailer_id", "observed_on", "key", "name", "sku", "url", "brand"),
     *("size", "retailer_category", "price", "currency", "quantity", "unit", "unit_price"),
-    *("is_multibuy", "store", "is_averaged", "gtin", "regular_price"),
+    *("is_multibuy", "store", "is_averaged", "gtin", "regular_price", "code", "code_is_number"),
 ]
 
 
