@@ -42,9 +42,7 @@ class Converter:
         source = self._source
         chunk, broken, raw = _set_aside_broken(chunk, _raw(chunk, source))
         out = {name: source.cells(chunk, name) for name in ("name", "code", *_DETAILS)}
-        out["code_is_number"] = pa.nulls(len(chunk), pa.bool_())
-        if chunk.is_number and "code" in source.columns:
-            out["code_is_number"] = chunk.is_number[source.columns["code"]]
+        out["code_is_number"] = source.is_number(chunk, "code")
         out["size"] = self._pricing.sizes(chunk)
         shops = source.shops(chunk)
         keys, rows = distinct(shops, source.cells(chunk, "observed_on"))

@@ -141,7 +141,7 @@ def test_english_labels(products, label):
             ["Senf und Würzsaucen"],
         ),
         ([["ताज़ा दूध", "गाय का दूध"], ["चीनी"]], ["दूध", "चीनी"]),
-        ([["白米"], ["綠茶"]], ["大米", "绿茶"]),
+        ([["大米"], ["烏龍茶"], ["醬油"]], ["大米", "乌龙茶", "酱油"]),
         ([["milk 1l", "milk 2l", "milk 4l"]], ["Milk"]),
         ([["5012345678900", "42"], ["  "]], ["Unnamed products", "Unnamed products 2"]),
     ],

@@ -29,7 +29,7 @@ def lexicon_of(settings: Settings) -> Lexicon:
 
 def prepare_kinds(run: Run, new: pd.Series) -> int:
     """See what the catalogue is like with these new names, and read again the known names that
-    another version of the lexicon read, or all once kinds can be guessed. Return how many those were."""
+    another version of the lexicon read, or all once kinds can be guessed. Return their count."""
     lexicon = lexicon_of(run.settings)
     with run.database.transaction() as tx:
         last = blobs.load_json(tx, CONTEXT_KEY) if blobs.exists(tx, CONTEXT_KEY) else {}
