@@ -33,9 +33,9 @@ _FIRST = (*_AUDIENCES, "women", "men", "frozen", "alcohol-free", "canned", "brea
 
 _LITTLE = ("with", "without", "free")
 _VOLUMES = frozenset(
-    ["ml", "cl", "l", "lt", "ltr", "litre", "liter", "fl", "мл", "л", "毫升", "公升"]
+    ["ml", "cl", "l", "lt", "ltr", "litre", "liter", "fl", "мл", "л", "毫升", "公升", "مل", "لتر"]
 )
-_WEIGHTS = frozenset(["g", "gr", "grs", "gm", "oz", "г", "гр", "克"])
+_WEIGHTS = frozenset(["g", "gr", "grs", "gm", "oz", "г", "гр", "克", "gram", "جم", "جرام", "غ"])
 
 
 class Reading(NamedTuple):
