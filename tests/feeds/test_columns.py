@@ -194,3 +194,13 @@ def test_flags_outrank_a_shop_which_outranks_the_defaults():
 def test_a_bad_setting_is_refused(bad):
     with pytest.raises(ValidationError):
         RetailerSettings(**bad)
+
+
+@pytest.mark.parametrize("part", ["price_tax", "price_excl_vat", "monthly_price"])
+def test_a_part_of_the_price_is_no_sale_price(read, part):
+    with pytest.raises(ShelfsortError, match="price=regular_price"):
+        read(f"name,regular_price,{part}\nTea,3.00,0.50\n")
+
+
+def test_true_or_false_is_no_store(read):
+    assert read("name,price,outlet\nHat,5.00,true\nCap,4.00,false\n", "store") == [None, None]

@@ -8,6 +8,8 @@ import pyarrow.parquet as pq
 import pytest
 
 from shelfsort.errors import ShelfsortError
+from shelfsort.feeds.options import ReadOptions
+from shelfsort.feeds.reader import open_feed
 
 CAP = {
     "id": 7,
@@ -133,3 +135,24 @@ def test_rows_on_one_line_are_known_by_their_position(read):
     assert rows[2] == (3, "the row is not a JSON object")
     with pytest.raises(ShelfsortError, match="in row 2"):
         read('[{"name": "a"}, {"name": b}]')
+
+
+def test_a_cost_does_not_yield_to_the_prices_of_promotions(read):
+    rows = [{"name": "Tea", "cost": 2, "promotions": [{"name": "3 for 2", "price": 4}]}]
+    assert read(json.dumps(rows), "name", "price") == [("Tea", "2.00")]
+
+
+def test_the_stores_in_a_list_are_not_products(read):
+    rows = [{"name": "Milk", "sku": "M", "stores": [{"name": "Oslo", "id": "s1", "price": 21}]}]
+    assert read(json.dumps(rows), "name", "sku", "price") == [("Milk", "M", "21.00")]
+
+
+def test_a_variants_size_outranks_its_products(read):
+    variants = [{"id": 5, "price": 5}, {"id": 6, "size": "1kg", "price": 15}]
+    rows = [{"name": "Coffee", "size": "250g", "variants": variants}]
+    assert read(json.dumps(rows), "quantity") == [0.25, 1]
+
+
+def test_unread_variants_are_reported(write):
+    feed = open_feed(write(json.dumps([CAP | {"price": 48}])), ReadOptions())
+    assert "price=variants.price" in feed.warnings[0]

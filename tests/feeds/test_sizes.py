@@ -194,3 +194,9 @@ def test_the_short_cut_gives_what_the_full_reading_gives(words, size):
     with patch("shelfsort.feeds.values.sizes._only_number", return_value=None):
         expected = parse_size(name)
     assert parse_size(name) == expected
+
+
+def test_a_unit_price_without_a_basis_settles_only_what_it_can(read):
+    text = "name,price,unit_price\nWater 10 pack 500ml,5.00,1.00\nRolls 4 Pack 360g,2.00,0.50\n"
+    rows = read(text + "Cola 6 pack 330ml,3.96,2.00\n", "quantity", "unit")
+    assert rows == [(None, None), (4, "item"), (1.98, "l")]

@@ -7,10 +7,11 @@ from itertools import pairwise
 
 from shelfsort.feeds import headers
 from shelfsort.feeds.columns.chosen import Chosen, Ranked, listed, sample
-from shelfsort.feeds.columns.prices import choose_price, choose_side_price
+from shelfsort.feeds.columns.prices import YES_OR_NO, choose_price, choose_side_price
 from shelfsort.feeds.columns.sizes import choose_size, choose_unit
 from shelfsort.feeds.formats.limits import FileFault
 from shelfsort.feeds.formats.table import HeaderScore, Table, is_numeric
+from shelfsort.feeds.formats.variants import lists_variants
 from shelfsort.feeds.values.dates import parse_date
 from shelfsort.feeds.values.numerals import Ambiguous, Unreadable
 
@@ -60,6 +61,7 @@ def choose_columns(table: Table, mapping: Mapping, fields: Iterable[str]) -> Cho
         _choose(table, "store", [(0, at) for at in stores if chosen.is_free(at)], chosen)
     if "price" in unmapped:
         choose_price(table, ranked["price"], chosen)
+        _warn_of_variants(table, chosen)
     for field in ("regular_price", "unit_price"):
         if field in unmapped and "price" in chosen.columns:
             choose_side_price(table, field, ranked["price"] + ranked["regular_price"], chosen)
@@ -80,6 +82,17 @@ def choose_columns(table: Table, mapping: Mapping, fields: Iterable[str]) -> Cho
     elif "size" in chosen.columns and "size_unit" not in chosen.columns:
         choose_unit(table, spare, chosen)
     return chosen
+
+
+def _warn_of_variants(table: Table, chosen: Chosen) -> None:
+    for key in table.within if "price" in chosen.columns else ():
+        if lists_variants(path := key.rpartition(".")[0]) and headers.is_price(key):
+            own = table.header[chosen.columns["price"]]
+            chosen.warnings.append(
+                f"The prices in the list '{path}' are ignored: "
+                f'add --map "price={key}" to read them, or --map "price={own}" to leave them.'
+            )
+            return
 
 
 def _rank(table: Table, chosen: Chosen) -> dict[str, Ranked]:
@@ -143,6 +156,8 @@ def _is_usable(table: Table, field: str, at: int, notes: list[str]) -> bool:
             return False
     elif field in ("retailer", "store", "observed_on") and not cells:
         return False
+    elif field == "store":
+        return not {x.casefold() for x in cells} <= YES_OR_NO
     elif field == "observed_on" and _key(header) in ("time", "day", "data"):
         return any(map(_is_date, cells))
     return True

@@ -17,7 +17,8 @@ from shelfsort.feeds.values.prices import parse_price
 
 JUDGED_CELLS = 50
 _NAMED_IN_A_NOTE = (Role.PLAIN, Role.OTHER, Role.REGULAR, Role.MEMBER, Role.UNIT)
-_YES_OR_NO = {"true", "false", "yes", "no", "y", "n", "ja", "nein"}
+YES_OR_NO = {"true", "false", "yes", "no", "y", "n", "ja", "nein"}
+_PARTS = {"tax", "vat", "gst", "iva", "mwst", "btw", "net", "netto", "ht", "month", "monthly"}
 
 
 def choose_price(table: Table, ranked: Ranked, chosen: Chosen) -> None:
@@ -30,6 +31,8 @@ def choose_price(table: Table, ranked: Ranked, chosen: Chosen) -> None:
     if usual or having(Role.REGULAR):
         sale = [at for at in sale if _is_ever_filled(table, at)]
     if not having(Role.PLAIN) and having(Role.REGULAR):
+        if not sale and any(_is_part_of_price(table.header[at]) for at in usual):
+            raise _rivals(table, having(Role.REGULAR) + usual)
         sale, usual = sale + usual, having(Role.REGULAR)
     if sale and usual:
         paid, base = _the_one(table, sale, chosen), _the_one(table, usual, chosen)
@@ -81,7 +84,7 @@ def choose_side_price(table: Table, field: str, ranked: Ranked, chosen: Chosen) 
 def _holds_prices(table: Table, at: int, role: float) -> bool:
     """A plain price stays the price on a day when its cells are broken, so that this shows."""
     cells = list(dict.fromkeys(x.casefold() for x in sample(table, at)))[:JUDGED_CELLS]
-    if cells and set(cells) <= _YES_OR_NO:
+    if cells and set(cells) <= YES_OR_NO:
         return False
     if role == Role.PLAIN:
         return True
@@ -91,6 +94,12 @@ def _holds_prices(table: Table, at: int, role: float) -> bool:
     if not numbers:
         return role in (Role.SALE, Role.OLD, Role.UNIT) or (role <= Role.REGULAR and not cells)
     return 2 * sum(bool(_amounts(x)) for x in numbers) >= len(numbers)
+
+
+def _is_part_of_price(header: str) -> bool:
+    """A tax, an instalment or a price before tax is lower than the regular one, but no sale."""
+    words = set(headers.words(header))
+    return bool(words & _PARTS) and not words & {"inc", "incl", "inkl", "including", "with", "con"}
 
 
 def _is_ever_filled(table: Table, at: int) -> bool:

@@ -1,5 +1,6 @@
 """Nested records as a table. A list of products inside a record gives a row for each."""
 
+import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -23,6 +24,8 @@ from shelfsort.feeds.formats.variants import as_variant, lists_variants
 NESTED_COLUMNS = 200  # with more, nested objects are free-form and each stays in one cell
 LISTS_LOOKED_INTO = 200
 TOO_DEEP = f"nests deeper than the limit of {limits.JSON_DEPTH} levels: flatten it"
+# The names and ids in these lists are not a product's.
+_PLACES = re.compile(r"(?i)(?:stores|shops|branches|outlets|locations|retailers|sellers)$")
 
 Items = Iterator[tuple[int, Any]]
 Record = dict[str, Any]
@@ -69,7 +72,8 @@ def open_records(description: str, items: Callable[[], Items], mapped: Sequence[
 
     table = Table(description, column_names(map(cell_text, columns)), read)
     table.notes += [f"Each entry of the list '{path}' is read as a row." for path in opened]
-    table.inner = next((f"{x}." for x in reversed(opened) if not lists_variants(x)), "")
+    products = [x for x in opened if not (lists_variants(x) or _PLACES.search(x))]
+    table.inner = f"{products[-1]}." if products else ""
     table.within = [cell_text(key) for inner in keys.lists.values() for key in inner]
     return table
 
@@ -168,8 +172,12 @@ def _list_to_open(keys: _Keys, opened: list[str], mapped: Sequence[str]) -> str 
         if any(column.casefold().startswith(f"{path}.".casefold()) for column in mapped):
             return path
     prices = [key for key in keys.columns if headers.is_price(key) and key not in keys.lists]
+    vague = [key for key in keys.columns if headers.recognise(key) == ("price", headers.Role.MAYBE)]
     for path in paths:
-        has_own_price = not all(key.startswith(f"{path}.") for key in prices)
+        # A record's "cost" yields to its products and variants, but not to its promotions.
+        is_products = (headers.recognise(path.rpartition(".")[2]) or [""])[0] == "name"
+        own = prices if is_products or lists_variants(path) else prices + vague
+        has_own_price = not all(key.startswith(f"{path}.") for key in own)
         if not has_own_price and any(map(headers.is_price, keys.lists[path])):
             return path
     return None

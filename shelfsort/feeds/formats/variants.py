@@ -39,6 +39,8 @@ def as_variant(
     sku = inner.get("sku") if is_offer else inner.get("id") or inner.get("sku")
     if sku or not is_offer:
         row |= dict.fromkeys(_keys(row, "sku")) | {f"{prefix}sku": sku}
+    if size := next((inner[x] for x in _keys(inner, "size") if not headers.is_vague_size(x)), None):
+        row |= {x: size for x in _keys(outer, "size") if not headers.is_vague_size(x)}
     return row
 
 

@@ -45,8 +45,11 @@ def settle(
         return size, False  # Shops repeat the price where they have no unit price.
     if size and size.unit != "item" and not is_comparable(quoted, size):
         return size, False
-    if other := next((x for x in others if bears_out(quoted, prices, x)), None):
-        return other, False
+    # A price per piece says nothing of what the pieces weigh.
+    fits = [x for x in others if bears_out(quoted, prices, x._replace(pieces=None))]
+    # With no basis, one of ten per 100 g and all ten per kg are the same number.
+    if fits and (quoted.per or len({x[:2] for x in fits}) == 1):
+        return fits[0], False
     if size is None:
         return quoted.per if is_pack_price else None, False
     return size, is_comparable(quoted, size)
