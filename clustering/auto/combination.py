@@ -30,7 +30,9 @@ def combine(
     previous = None if corpus.previous is None or (corpus.previous < 0).all() else corpus.previous
     loyal = graph if previous is None else favour(graph, previous, LOYALTY)
     kinds = settle_kinds(loyal, corpus.readings, affinities.likeness)
-    labels = shelve(loyal, kinds, usual_resolution(len(kinds)), corpus.seed, previous)
+    labels = shelve(
+        loyal, kinds, trust(corpus.readings), usual_resolution(len(kinds)), corpus.seed, previous
+    )
     natural = labels.max() + 1
     count = min(corpus.n_clusters or max(1, round(natural * corpus.granularity)), len(labels))
     if count != natural:

@@ -27,8 +27,8 @@ _FAINT = 0.02
 _KINSHIP = 0.3
 # In a large catalogue, a category of a few texts is mostly misreadings.
 _TEXTS_PER_SMALLEST, _SURELY_ENOUGH = 3_000, 12
-# So many unknown texts make a category, in a catalogue large enough to have strays.
-_SMALLEST_UNKNOWN = 5
+# So many unknown or unsure texts make a category, in a catalogue large enough to have strays.
+_SMALLEST_UNKNOWN, _MOSTLY_SURE = 5, 0.4
 
 
 def trust(readings: Readings) -> np.ndarray:
@@ -62,6 +62,7 @@ def settle_kinds(graph: sparse.csr_array, readings: Readings, likeness: np.ndarr
 def shelve(
     graph: sparse.csr_array,
     kinds: np.ndarray,
+    trusted: np.ndarray,
     resolution: float,
     seed: int,
     previous: np.ndarray | None = None,
@@ -85,7 +86,8 @@ def shelve(
         start = np.where(before < 0, alone[: len(shelf)], before * (shelf.max() + 2) + shelf + 1)
     labels = communities(between, volume, resolution, np.random.default_rng(seed), start)[node]
     fewest_unknown = np.clip(len(kinds) / 100, 2, _SMALLEST_UNKNOWN)
-    smallest = np.where(kinds == UNKNOWN, fewest_unknown, 1).clip(
+    is_unsure = (np.bincount(labels, trusted) < _MOSTLY_SURE * np.bincount(labels))[labels]
+    smallest = np.where((kinds == UNKNOWN) | is_unsure, fewest_unknown, 1).clip(
         min(len(kinds) / _TEXTS_PER_SMALLEST, _SURELY_ENOUGH)
     )
     return _absorb(graph, labels, np.bincount(labels)[labels] < smallest)

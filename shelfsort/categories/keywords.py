@@ -40,10 +40,16 @@ class Words:
         weights = {word: weight(word) for word in counts}
         return sorted(filter(weights.get, counts), key=lambda w: (-weights[w], w))[:KEYWORDS]
 
-    def cover(self, group: int) -> list[str]:
-        """Up to three keywords, each for names that those before it leave out."""
+    def cover(self, group: int, by_head: bool) -> list[str]:
+        """Up to three keywords, each for names that those before it leave out.
+
+        With `by_head`, a word that most names have where the language puts its heads comes first.
+        """
         left, found = self._words[group], list[str]()
-        for word in self.keywords(group):
+        side = 0 if self._vocabulary.head_first else -1
+        heads = Counter(name[side] for name in left if name[1:] and by_head)
+        usual = [word for word, count in heads.items() if 2 * count > len(left)]
+        for word in [*usual, *self.keywords(group)]:
             rest = [name for name in left if word not in name]
             if not found or len(left) - len(rest) >= 0.3 * len(self._words[group]):
                 left, found = rest, [*found, word]

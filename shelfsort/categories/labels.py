@@ -55,7 +55,10 @@ class Describer:
         # Of two groups that want one label, the larger gets it.
         for group in sorted(wanted, key=lambda g: (-len(members[g]), samples[g])):
             shares = self._shares(samples[group])
-            keywords, cover = words.keywords(group), words.cover(group)
+            keywords, cover = (
+                words.keywords(group),
+                words.cover(group, not self._context.is_foreign),
+            )
             options = self._options(shares, cover, keywords)
             label = next(option for option in options if _key(option) not in used)
             used.add(_key(label))
