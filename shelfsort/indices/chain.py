@@ -96,6 +96,7 @@ class Chain:
         for name in self.STORED:
             getattr(self, name)[cells] = rows[name].to_numpy()
         self.has_headline[cells[1]] = rows["has_headline"].to_numpy()
+        source = np.full(len(self.nodes), NOTHING)
         for month in range(published.months):
             # Nodes that came later have moved as their parents.
             before = self.level[:, month - 1] if month else np.ones(len(self.nodes))
@@ -104,7 +105,10 @@ class Chain:
                 before * self._inherit(self.level[:, month] / before),
                 self.level[:, month],
             )
-            is_kept = self.source[self._owner, month] == self.lines.source
+            # A value that came too late for its month is not tied to the level that was imputed.
+            is_imputed = (self.covered[:, month] == 0) & (self.weight[:, month] > 0)
+            source = np.where(is_imputed, source, self.source[:, month])
+            is_kept = source[self._owner] == self.lines.source
             self._anchor(month, is_kept & (month > published.spliced_at))
 
     def _estimate(

@@ -121,6 +121,15 @@ def test_a_correction_to_a_published_month_is_made_up_in_the_next():
         assert list(wide(table)["all"]) == pytest.approx([100, 150, 110])
 
 
+def test_a_series_that_comes_after_its_month_was_published_leaves_no_gap():
+    weights, codes = [[1, 1]], ["B.1", "C"]
+    first = chain_of([[100, 100, _], [100, 100, 120]], weights, codes=codes)
+    late = [[100, 100, 102, 104], [100, 100, 120, 120]]
+    table = wide(tabulate(chain_of(late, weights, Published(first.rows(slice(3)), 3), codes)))
+    assert list(table["B.1"]) == pytest.approx([100, 100, 120, 104])
+    assert list(table["all"]) == pytest.approx([100, 100, 120, 112])
+
+
 def test_shops_split_the_lowest_codes_below_their_own():
     rows = [("B.1", "", 1), ("B.2", "", 3), ("B", "x", 80), ("B", "y", 20), ("B.2", "y", 1), ("C", "x", 4)]  # fmt: skip
     basket = Basket.of(rows, PARENTS)

@@ -51,6 +51,7 @@ def test_bad_weights_and_series_get_one_message_and_change_nothing(office_with_c
         (("why", "2024-10"), "no change"),
         (("publish", "2025-03", "-o", office.home / "cpi.xlsx"), "no CPI for 2025-03"),
         (("publish", "2025-01", "-o", office.home / "cpi.xlsx", "--base", "1999"), "1999"),
+        (("publish", "2025-01", "-o", office.home / "cpi.xlsx", "--base", "2025-02"), "may still"),
     ]:
         assert_refused(command("cpi", *arguments), words)
     assert (office("cpi").out, office.sql("SELECT * FROM pub.decision")) == before

@@ -69,6 +69,11 @@ def publish(
         new = slice(paid.published.months, _place(paid, last, settings) + 1)
         months = paid.chain.months[new]
         notes = paid.notes + paid.base_notes(base)
+        if base and (base if "-" in base else f"{base}-12") > f"{last:%Y-%m}":
+            raise ShelfsortError(
+                f"The base {base} has months after {last:%Y-%m}, which may still change, so "
+                "nothing was published; choose an earlier base, or publish up to its end."
+            )
         if last >= datetime.date.today().replace(day=1):
             notes += [f"{last:%Y-%m} is not over: its later prices will be left out."]
 
