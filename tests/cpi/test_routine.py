@@ -8,7 +8,7 @@ from xlsxwriter import Workbook
 from tests.cpi.conftest import BREAD, MILK, RENT, TEA
 from tests.indices.tools import day, load, table
 from tests.office import assert_refused, command
-from tests.web.conftest import Site, text
+from tests.web.conftest import Site, form, text
 
 GOAT = "SELECT product_id FROM pub.product WHERE name LIKE '%%Goat%%'"
 
@@ -204,3 +204,16 @@ def test_the_page_leads_from_the_headline_to_a_product_and_its_odd_price(office_
     site.post("/prices", 403, "viewer", **word)
     assert "December 2024" in text(site.post("/prices", back="/review/prices", **word))
     assert "ann has meanwhile excluded" in text(site.post("/prices", 409, "bob", **word))
+
+
+def test_an_odd_price_is_refused_once_it_has_changed_or_its_month_is_published(office_with_cpi):
+    site, office = Site(office_with_cpi), office_with_cpi
+    word = {"accept": True, "reason": "real"}
+    shown = form(site.get("/review/prices"), "/prices")
+    site.post("/prices", **word, **shown)
+    office("undo", office.one("SELECT max(decision_id) FROM pub.decision"))
+
+    load(office, [("2024-11-16", "", "=Goat <b>milk", 0.5)], "late.csv")
+    assert "price has meanwhile changed" in text(site.post("/prices", 409, **word, **shown))
+    office("cpi", "publish", "2024-11", "-o", office.home / "cpi.xlsx")
+    assert "meanwhile been published" in text(site.post("/prices", 409, **word, **shown))

@@ -51,6 +51,29 @@ def test_a_night_of_several_days_a_discard_its_undo_and_a_resent_day(office):
     assert "All is well" in said and "held" not in said and "warned" not in said
 
 
+def test_a_day_that_contradicts_published_prices_is_discarded_released_and_rolled_back(office):
+    site, tea = Site(office), "SELECT price FROM pub.price WHERE name = 'Tea'"
+    office.load([("Tea", "1"), ("Jam", "2")], name="first.csv")
+    office.load([("Tea", "1.5"), ("Jam", "2")], name="second.csv")
+    shown = form(site.get("/"), "/feeds")
+    site.post("/feeds", verdict="discarded", **shown)
+    site.post("/feeds", 409, verdict="discarded", **shown)
+    office("run")
+    assert office.one(tea) == 1
+    site.post(f"/feeds/{shown['feeds'][0]}/undo")
+    for _ in range(2):
+        site.post("/feeds", verdict="released", **shown)
+        office("run")
+        assert office.one(tea) == 1.5
+        office("rollback")
+        assert office.one(tea) == 1
+    office.assert_rows_add_up()
+
+    office.load([("Tea", "1")], shop="other")
+    office("feed", "discard", "other", "2025-01-01")
+    assert "1 Jan 2025: its discard was undone." in text(site.post("/feeds/3/undo"))
+
+
 def test_silence_and_a_run_that_cannot_start_are_reported(site):
     assert "No shop has sent prices for any day after 10 Feb 2025" in site.read("/")
     assert "No shop has sent prices" in site.office("status").out

@@ -15,7 +15,7 @@ PAGES = [
 def test_last_night_accounts_for_the_latest_feed(site):
     said = site.read("/")
     assert "corner published 10 Feb 2025 46 45 102% 1 1 1" in said
-    assert "the price is zero or negative 1" in said
+    assert "the price is zero or negative 1" in said and "pub.rejected" not in said
     assert "<b>Tea" in site.read("/rejected")
     assert "Alder whole milk 900ml" in site.read("/turnover/new")
     assert "Alder whole milk 1l" in site.read("/turnover/lost")

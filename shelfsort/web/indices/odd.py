@@ -7,6 +7,7 @@ from fastapi import APIRouter, Form, Response
 
 from shelfsort.errors import ShelfsortError
 from shelfsort.stages.indices import odd
+from shelfsort.stages.releases.conflicts import Overtaken
 from shelfsort.web.forms import Sent, too_late
 from shelfsort.web.visit import UPCOMING, Number, Search, Skipped, Visit
 
@@ -25,15 +26,19 @@ class Word(Sent):
     month: date
     accept: bool
     reason: Search = ""
+    price: float | None = None
+    """As the page showed it."""
 
 
 @router.post("/prices")
 def decide_price(visit: Visit, form: Annotated[Word, Form()]) -> Response:
-    month = form.month.replace(day=1)
+    month, who = form.month.replace(day=1), visit.person.name
     try:
         made, _ = odd.decide(
-            visit.database, form.product, month, form.accept, form.reason, visit.person.name
+            visit.database, form.product, month, form.accept, form.reason, who, form.price
         )
+    except Overtaken as late:
+        return too_late(visit, form.back, late.change)
     except ShelfsortError:
         with visit.database.transaction() as tx:
             rivals = tx.rows("indices.rival_price_decision", product=form.product, month=month)

@@ -11,7 +11,7 @@ LIMIT 1;
 
 -- name: undo_discard
 -- A feed that was once published is held by a person, so no run may let it through.
-UPDATE feed SET ruling = 'held', (decided_by, decided_at) = (
+UPDATE feed SET ruling = 'held', reason = coalesce(reason, 'its discard was undone'), (decided_by, decided_at) = (
     SELECT CAST(:who AS text), now() FROM feed_validity WHERE feed_id = feed.feed_id LIMIT 1
 )
 WHERE feed_id IN (
