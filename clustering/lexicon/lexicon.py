@@ -185,6 +185,8 @@ class Lexicon:
                 [2 * sum(len(p) for p in pairs if p in words) for words in self._words.values()]
             )
         piece = piece.rstrip(".")
+        if len(piece) < 3:  # Units and model numbers are words in some language or other.
+            return np.zeros(len(self._words))
         otherwise = BORROWED * (piece in self._words[ENGLISH])
         return len(piece) * np.array(
             [piece in words or otherwise for words in self._words.values()]
