@@ -23,7 +23,7 @@ class Windows:
         """First, since it also stops the run that would slow the others."""
         airflow.api("PATCH", "/dags/shelfsort_nightly", json={"is_paused": True})
         windows[0].goto("/shelfsort/")
-        expect(windows[0].locator(".problems")).to_contain_text("until you unpause")
+        expect(windows[0].locator(".problems").first).to_contain_text("until you unpause")
         windows[0].get_by_role("button", name="Run now").click()
         expect(windows[0].get_by_role("status")).to_contain_text("No run has started")
 

@@ -4,6 +4,8 @@ import pytest
 
 from tests.upgrades.releases import RELEASES, Release, check_out, install, probe
 
+pytest.register_assert_rewrite("tests.upgrades.stored", "tests.upgrades.offered")
+
 
 @pytest.fixture(scope="session", params=RELEASES)
 def release(request, new_office, tmp_path_factory):

@@ -5,6 +5,10 @@ import pytest
 from tests.upgrades import history
 from tests.upgrades.history import HELD_DAY, MILKS, SOAPS, UNVALIDATED_DAY, deliver
 
+# Tests are shared out by file, and each worker would fill the released home anew.
+from tests.upgrades.offered import *  # noqa: F403
+from tests.upgrades.stored import *  # noqa: F403
+
 VIEWS = """
     SELECT attrelid::regclass::text, string_agg(quote_ident(attname), ', ' ORDER BY attnum)
     FROM pg_attribute JOIN pg_class ON oid = attrelid
