@@ -31,7 +31,7 @@ def combine(
     loyal = graph if previous is None else favour(graph, previous, LOYALTY)
     kinds = settle_kinds(loyal, corpus.readings, affinities.likeness)
     labels = shelve(
-        loyal, kinds, trust(corpus.readings), usual_resolution(len(kinds)), corpus.seed, previous
+        graph, kinds, trust(corpus.readings), usual_resolution(len(kinds)), corpus.seed, previous
     )
     natural = labels.max() + 1
     count = min(corpus.n_clusters or max(1, round(natural * corpus.granularity)), len(labels))

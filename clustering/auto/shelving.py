@@ -10,6 +10,7 @@ from sklearn.preprocessing import normalize
 
 from clustering.auto.communities import communities, contract, membership, renumber
 from clustering.auto.corpus import Readings
+from clustering.auto.partition import LOYALTY, favour
 from clustering.lexicon.kinds import DEPARTMENT, KIND, SHELF, UNKNOWN, ancestors
 
 # A text without a reading joins a shelf that has this share of its neighbours' belief.
@@ -83,6 +84,7 @@ def shelve(
     start = None
     if previous is not None:
         before = _commonest(node, previous)
+        between = favour(between, before, LOYALTY)
         start = np.where(before < 0, alone[: len(shelf)], before * (shelf.max() + 2) + shelf + 1)
     labels = communities(between, volume, resolution, np.random.default_rng(seed), start)[node]
     fewest_unknown = np.clip(len(kinds) / 100, 2, _SMALLEST_UNKNOWN)
