@@ -19,9 +19,9 @@ from clustering.auto.steps import run_steps
 from clustering.encoders import open_encoder
 from clustering.lexicon.lexicon import open_lexicon
 from shelfsort.coding import structure
-from shelfsort.coding.anchors import Sources
 from shelfsort.coding.builtin import built_in
-from shelfsort.coding.names import with_readings
+from shelfsort.coding.model.anchors import Sources
+from shelfsort.coding.model.names import with_readings
 from shelfsort.coding.suggestions import Study
 from shelfsort.settings import CodingSettings
 from shelfsort.stages.coding.sheets import open_sheet

@@ -24,9 +24,9 @@ from benchmarks.categories_data import SEEDS, labelled
 from benchmarks.common import load, run_parts, show
 from clustering.auto.communities import renumber
 from clustering.auto.partition import partition
-from clustering.auto.steps import run_steps
-from shelfsort.coding import svm
-from shelfsort.coding.features import Space, Texts
+from clustering.auto.steps import both_methods, combine
+from shelfsort.coding.model import svm
+from shelfsort.coding.model.features import Space, Texts
 from shelfsort.feeds.columns.choice import header_score
 from shelfsort.feeds.formats.opening import open_table
 
@@ -72,9 +72,9 @@ def _graspologic(
 
 def _cut(name: str) -> None:
     data = labelled(name)
-    done = run_steps(replace(data.corpus, n_clusters=data.classes))
-    weight = float(done["lexical_weight"])
-    graph = weight * done["lexical"] + (1 - weight) * done["semantic"]
+    _, mac, affinities, _ = fits = both_methods(data.corpus)
+    weight = combine(data.corpus, *fits).lexical_weight
+    graph = weight * mac.lexical + (1 - weight) * affinities.semantic
 
     def ours() -> float:
         return np.mean([data.nmi(partition(graph, data.classes, seed)) for seed in SEEDS])

@@ -9,8 +9,8 @@ import heapq
 import numpy as np
 from sklearn.preprocessing import normalize
 
-from shelfsort.coding.classifier import margins
-from shelfsort.coding.names import Placed, likeness
+from shelfsort.coding.model.classifier import margins
+from shelfsort.coding.model.names import Placed, likeness
 
 SAMPLE = 3_000
 PICKS = 500

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from shelfsort.coding import classifier, order
-from shelfsort.coding.anchors import Sources, find_anchors
-from shelfsort.coding.classifier import Learner, Model, Taught
-from shelfsort.coding.features import Texts
-from shelfsort.coding.names import Placed
+from shelfsort.coding import order
+from shelfsort.coding.model import classifier
+from shelfsort.coding.model.anchors import Sources, find_anchors
+from shelfsort.coding.model.classifier import Learner, Model, Taught
+from shelfsort.coding.model.features import Texts
+from shelfsort.coding.model.names import Placed
 from shelfsort.coding.taxonomy import OUT_OF_SCOPE, Taxonomy
 from shelfsort.errors import ShelfsortError
 

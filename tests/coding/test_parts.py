@@ -7,10 +7,10 @@ from scipy.special import expit
 from sklearn.preprocessing import normalize
 from sklearn.svm import LinearSVC
 
-from shelfsort.coding import calibration, neighbours, svm
 from shelfsort.coding.answers import Answers
-from shelfsort.coding.features import Space, Texts
 from shelfsort.coding.intervals import wilson
+from shelfsort.coding.model import calibration, neighbours, svm
+from shelfsort.coding.model.features import Space, Texts
 from shelfsort.coding.rules import Rule, spell
 from shelfsort.coding.taxonomy import OUT_OF_SCOPE, Taxon, Taxonomy
 from shelfsort.tables import as_text, from_text

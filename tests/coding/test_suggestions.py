@@ -7,10 +7,10 @@ import pytest
 from clustering.encoders import OFFLINE, open_encoder
 from clustering.lexicon.lexicon import Context, open_lexicon
 from shelfsort.coding import suggestions
-from shelfsort.coding.anchors import Sources
 from shelfsort.coding.builtin import built_in
 from shelfsort.coding.editions import find_edition
-from shelfsort.coding.names import with_readings
+from shelfsort.coding.model.anchors import Sources
+from shelfsort.coding.model.names import with_readings
 from shelfsort.coding.taxonomy import Taxon, Taxonomy
 
 BRANDS = [f"{a}{b}x" for a in ("zor", "qua", "vim", "klu") for b in ("ba", "de", "fi", "go", "mu")]

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 
 from clustering.text import clean
-from shelfsort.coding.anchors import Sources
-from shelfsort.coding.names import with_readings
+from shelfsort.coding.model.anchors import Sources
+from shelfsort.coding.model.names import with_readings
 from shelfsort.coding.suggestions import Coder, Lesson, Study
 from shelfsort.coding.taxonomy import UNSURE
 from shelfsort.stages.categories.encoding import NameLoader

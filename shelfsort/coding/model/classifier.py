@@ -15,12 +15,12 @@ from scipy import sparse
 from scipy.special import softmax
 from sklearn.preprocessing import normalize
 
-from shelfsort.coding import calibration, neighbours, svm
-from shelfsort.coding.anchors import Anchors
-from shelfsort.coding.evidence import Witnesses
-from shelfsort.coding.features import Space, Texts
-from shelfsort.coding.names import Placed
-from shelfsort.coding.prior import first_scores
+from shelfsort.coding.model import calibration, neighbours, svm
+from shelfsort.coding.model.anchors import Anchors
+from shelfsort.coding.model.evidence import Witnesses
+from shelfsort.coding.model.features import Space, Texts
+from shelfsort.coding.model.names import Placed
+from shelfsort.coding.model.prior import first_scores
 
 MAX_WEIGHTS = 30_000_000
 MAX_WITNESSES = 2_000

@@ -6,7 +6,7 @@ from sklearn.preprocessing import normalize
 
 from clustering.mac.search import nearest_rows
 from clustering.neighbours import nearest
-from shelfsort.coding.svm import Features
+from shelfsort.coding.model.svm import Features
 
 NEIGHBOURS = 10
 _AXES, _SAMPLE = 128, 5_000

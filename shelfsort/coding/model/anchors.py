@@ -11,7 +11,7 @@ from clustering.lexicon.files import BRAND, VAGUE
 from clustering.lexicon.kinds import kinds
 from clustering.lexicon.lexicon import Lexicon
 from clustering.text import clean, tokens
-from shelfsort.coding.features import Texts
+from shelfsort.coding.model.features import Texts
 from shelfsort.coding.senses import Encode, classes_of_senses
 from shelfsort.coding.taxonomy import OUT_OF_SCOPE, Taxonomy
 

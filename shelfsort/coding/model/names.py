@@ -9,8 +9,8 @@ from scipy import sparse
 
 from clustering.lexicon.kinds import KIND, SHELF, UNKNOWN, Codes, ancestors, kinds
 from clustering.lexicon.reading import Reading
+from shelfsort.coding.model.svm import Features
 from shelfsort.coding.senses import sense_numbers, senses
-from shelfsort.coding.svm import Features
 
 # The lengths of a vector and of each tag, beside letters of about length 1.
 VECTOR, SENSE = np.float32(0.7), 0.45

@@ -9,11 +9,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from shelfsort.coding import svm
-from shelfsort.coding.anchors import Anchors
-from shelfsort.coding.features import Space, Texts
-from shelfsort.coding.names import SENSE, VECTOR, Placed
-from shelfsort.coding.svm import Features
+from shelfsort.coding.model import svm
+from shelfsort.coding.model.anchors import Anchors
+from shelfsort.coding.model.features import Space, Texts
+from shelfsort.coding.model.names import SENSE, VECTOR, Placed
+from shelfsort.coding.model.svm import Features
 
 MAX_READINGS = 20_000
 _COSTS = {"reading": 0.2, "term": 0.3, "text": 0.3}

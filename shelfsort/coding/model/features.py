@@ -12,7 +12,7 @@ from sklearn.feature_extraction import FeatureHasher
 from sklearn.preprocessing import normalize
 
 from clustering.text import repair, tokens
-from shelfsort.coding.svm import Features
+from shelfsort.coding.model.svm import Features
 
 MAX_CHARACTERS = 200
 _BLOCK = 2**22

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from shelfsort.coding.names import Placed, likeness
-from shelfsort.coding.svm import Features
+from shelfsort.coding.model.names import Placed, likeness
+from shelfsort.coding.model.svm import Features
 
 
 @dataclass(frozen=True)
