@@ -29,10 +29,9 @@ def combine(
         graph = _with_retailer_categories(graph, corpus.retailer_categories, corpus.seed)
     previous = None if corpus.previous is None or (corpus.previous < 0).all() else corpus.previous
     loyal = graph if previous is None else favour(graph, previous, LOYALTY)
+    trusted = trust(corpus.readings)
     kinds = settle_kinds(loyal, corpus.readings, affinities.likeness)
-    labels = shelve(
-        graph, kinds, trust(corpus.readings), usual_resolution(len(kinds)), corpus.seed, previous
-    )
+    labels = shelve(graph, kinds, trusted, usual_resolution(len(kinds)), corpus.seed, previous)
     natural = labels.max() + 1
     count = min(corpus.n_clusters or max(1, round(natural * corpus.granularity)), len(labels))
     if count != natural:
@@ -40,7 +39,7 @@ def combine(
     confidence = _confidence(graph, labels, weight, mac, a2snmf)
     # A name that says what its category is about belongs there, however few are like it.
     fits = ancestors(corpus.readings.kinds, SHELF) == of_clusters(labels, kinds, SHELF)[labels]
-    confidence += (1 - confidence) * _FROM_READING * trust(corpus.readings) * fits
+    confidence += (1 - confidence) * _FROM_READING * trusted * fits
     own = mac.mac_labels, a2snmf.a2snmf_labels
     parents = find_parents(graph, labels, kinds, corpus.seed)
     return Clustering(labels, *own, confidence, confidence < DOUBTFUL, parents, weight)
@@ -83,11 +82,11 @@ def _lexical_weight(
 
 
 def _with_retailer_categories(
-    graph: sparse.csr_array, shelves: Sequence[str], seed: int
+    graph: sparse.csr_array, categories: Sequence[str], seed: int
 ) -> sparse.csr_array:
     """Favour links within a retailer's category, and add a few weak ones across all of it."""
     numbers = {"": -1}
-    groups = np.array([numbers.setdefault(shelf, len(numbers)) for shelf in shelves])
+    groups = np.array([numbers.setdefault(each, len(numbers)) for each in categories])
     graph, rng = favour(graph, groups, 2), np.random.default_rng(seed)
     for _ in range(3):
         order = np.lexsort((rng.random(len(groups)), groups))

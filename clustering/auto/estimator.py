@@ -118,13 +118,14 @@ class AutoClustering(ClusterMixin, BaseEstimator):
             readings = open_lexicon(self.lexicon).read(names, self._context)
             kinds, sureness = best_readings(readings, rows)
             encoder = open_encoder(self.encoder, state=self._encoder_state)
-            for places in strides(len(new), self.sample_size):
-                places = new[places]
+            yardsticks = encoder.encode(yardstick_texts())
+            for stride in strides(len(new), self.sample_size):
+                places = new[stride]
                 part = [texts[place] for place in places]
                 corpus = Corpus(
                     part,
                     encoder.encode(part),
-                    yardsticks=encoder.encode(yardstick_texts()),
+                    yardsticks=yardsticks,
                     kinds=kinds[places],
                     sureness=sureness[places],
                 )

@@ -29,11 +29,12 @@ def place(known: Catalogue, new: Corpus) -> Placed:
     near = old.nearest(neighbour_count(len(known.texts) + len(new.texts)), fresh)
     homes = _homes(known, new.readings)
     found = _count_votes(known, near, new.readings, homes)
-    is_homeless = (homes.sum(axis=1) == 0) & (trust(new.readings) > 0)
+    trusted = trust(new.readings)
+    is_homeless = (homes.sum(axis=1) == 0) & (trusted > 0)
     is_strange = _likeness(known, near) < _FAMILIAR
     # A sure reading founds a category alone. A less sure one does if nothing known is like it.
-    is_new_kind = is_homeless & (trust(new.readings) > np.where(is_strange, FAIRLY_SURE, _SURE))
-    is_at_home = ~is_homeless & (trust(new.readings) > FAIRLY_SURE)
+    is_new_kind = is_homeless & (trusted > np.where(is_strange, FAIRLY_SURE, _SURE))
+    is_at_home = ~is_homeless & (trusted > FAIRLY_SURE)
     is_new_group = novel_groups(known, old, fresh, near, new.seed) >= 0
     return Placed(**vars(found), novel=is_new_kind | (is_new_group & ~is_at_home))
 
@@ -80,7 +81,8 @@ def _count_votes(
     n, weight = len(known.texts), known.lexical_weight
     lexical = _ballots(near.lexical.rows, near.lexical.cosines, n)
     semantic = _ballots(near.semantic.rows, near.semantic.cosines.clip(1e-3), n)
-    by_kind = sparse.diags_array(hold(trust(new), near.semantic.cosines[:, 0])) @ homes
+    trusted = trust(new)
+    by_kind = sparse.diags_array(hold(trusted, near.semantic.cosines[:, 0])) @ homes
     labels, support = _winners(known.labels, weight * lexical + (1 - weight) * semantic, by_kind)
     # A text that shares no letters with any known one has no lexical vote.
     lexical = lexical + 1e-6 * semantic
@@ -89,7 +91,7 @@ def _count_votes(
         for share, view in ((weight, lexical), (1 - weight, semantic))
     )
     in_home = homes[np.arange(len(labels)), np.searchsorted(np.unique(known.labels), labels)]
-    is_borne_out = np.maximum(_likeness(known, near) / _FAMILIAR, trust(new) * in_home).clip(0, 1)
+    is_borne_out = np.maximum(_likeness(known, near) / _FAMILIAR, trusted * in_home).clip(0, 1)
     confidence = ((0.8 * support + 0.2 * agreed) * is_borne_out).clip(0, 1)
     mac, a2snmf = _winners(known.mac_labels, lexical)[0], _winners(known.a2snmf_labels, semantic)[0]
     return Assigned(labels, mac, a2snmf, confidence, confidence < DOUBTFUL)

@@ -111,10 +111,9 @@ class Lexicon:
         letters = np.array([sum((known[p] for p in pieces), none) for pieces in sample] or [none])
         odds = np.exp(_EVIDENCE * (letters - letters.max(axis=1, keepdims=True)))
         # English is the best guess, unless some name speaks more for another language.
-        shares = np.array([3.0 if code == ENGLISH else 1.0 for code in self._sources])
-        shares *= (letters > letters[:, [list(self._sources).index(ENGLISH)]]).any(axis=0) | (
-            shares > 1
-        )
+        is_english = np.array([code == ENGLISH for code in self._sources])
+        beats_english = (letters > letters[:, is_english]).any(axis=0)
+        shares = np.where(is_english, 3.0, beats_english)
         for _ in range(15):
             belief = (odds + 1e-12) * shares
             shares = (belief / belief.sum(axis=1, keepdims=True)).mean(axis=0)

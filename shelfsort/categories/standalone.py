@@ -60,13 +60,15 @@ def categorise(
         raise ShelfsortError(str(error)) from error
     usable, ids = model.labels_ >= 0, np.full(len(names), -1)
     ids[usable] = np.unique(model.labels_[usable], return_inverse=True)[1] + 1
-    parents = model.parents_ if isinstance(model, AutoClustering) else range(ids.max())
+    if isinstance(model, AutoClustering):
+        parents, context, readings = model.parents_, model._context, model._readings
+    else:
+        parents, context = np.arange(ids.max()), lexicon.context(list(names))
+        readings = lexicon.read(list(names), context)
     described = describe_categories(list(names), ids, dict(enumerate(parents, 1)), lexicon, {})
     described = described.set_index("category_id").reindex(ids)
-    context = lexicon.context(list(names))
     if context.warning:
         log.warning("%s", context.warning)
-    readings = getattr(model, "_readings", None) or lexicon.read(list(names), context)
     found = [None if each.kind == UNKNOWN else kinds()[each.kind].name for each in readings]
     by_row = pa.array(rows, mask=~usable[rows])
     titles = pa.Table.from_pandas(described[["label", "parent_label", "section_label"]]).take(
