@@ -16,7 +16,7 @@ from sklearn.svm import LinearSVC
 from benchmarks.categories_data import labelled
 from benchmarks.common import DATA, cached_vectors
 from clustering.auto.steps import run_steps
-from clustering.encoders import open_encoder
+from clustering.encoders import open_name_encoder
 from clustering.lexicon.lexicon import open_lexicon
 from shelfsort.coding import structure
 from shelfsort.coding.builtin import built_in
@@ -57,7 +57,9 @@ class Trial:
         context = lexicon.context(names := table["name"].tolist())
         self.table = with_readings(table.reset_index(drop=True), lexicon.read(names, context))
         self.is_scored, self.scope = is_reported(table["name"]), SCOPES[name]
-        self.sources = Sources(lexicon, context.languages, partial(cached_vectors, open_encoder()))
+        self.sources = Sources(
+            lexicon, context.languages, partial(cached_vectors, open_name_encoder())
+        )
         sheet = open_sheet(ECOICOP, structure.CODE, structure.TITLE)
         self.taxonomy = built_in() if "2018" in name else structure.read_taxonomy(sheet)
         self._studies: dict[frozenset[str], Study] = {}

@@ -23,6 +23,8 @@ _REVISIONS = {DEFAULT_MODEL: "751bff37182d3f1213fa05d7196b954e230abad9"}
 _ONNX_FILES = ("onnx/model_quantized.onnx", "model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _MAX_TOKENS = 128
 _BATCH = 512
+_PART = 10_000
+_MOST_WORDS_KEPT = 100_000
 # More would spill out of the processor's cache.
 _TOKENS_A_CALL = 256
 
@@ -57,6 +59,17 @@ def open_encoder(
     if weights := _onnx_file(folder):
         return _OnnxEncoder(folder, weights)
     return _TorchEncoder(folder, model)
+
+
+def open_name_encoder(
+    model: str = DEFAULT_MODEL,
+    texts: Iterable[str] = (),
+    state: Mapping[str, np.ndarray] | None = None,
+    seed: int = 0,
+) -> Encoder:
+    """As `open_encoder`, for product names, which have few distinct words and little grammar."""
+    encoder = open_encoder(model, texts, state, seed)
+    return encoder if model == OFFLINE else _WordByWord(encoder)
 
 
 def _onnx_file(folder: Path) -> Path | None:
@@ -134,17 +147,45 @@ def _in_batches(
     return vectors
 
 
+class _WordByWord:
+    """A text is the sum of its words, and each word is encoded once."""
+
+    def __init__(self, encoder: Encoder) -> None:
+        self._encoder, self._known = encoder, dict[str, np.ndarray]()
+        self.version, self.state = f"words-{encoder.version}", encoder.state
+
+    def encode(self, texts: Sequence[str], progress: Progress | None = None) -> np.ndarray:
+        parts = [self._part(texts[at : at + _PART], progress) for at in range(0, len(texts), _PART)]
+        return np.vstack(parts) if parts else self._encoder.encode([])
+
+    def _part(self, texts: Sequence[str], progress: Progress | None) -> np.ndarray:
+        from scipy import sparse
+
+        numbers: dict[str, int] = {}
+        split = [text.split()[:_MAX_TOKENS] or [text] for text in texts]
+        uses = [numbers.setdefault(word, len(numbers)) for words in split for word in words]
+        if len(self._known) > _MOST_WORDS_KEPT:
+            self._known.clear()
+        # Words of like length make full batches.
+        if new := sorted((word for word in numbers if word not in self._known), key=len):
+            self._known.update(zip(new, self._encoder.encode(new), strict=True))
+        entries = np.ones(len(uses), np.float32), uses, np.cumsum([0, *map(len, split)])
+        sums = sparse.csr_array(entries) @ np.array([self._known[word] for word in numbers])
+        if progress:
+            progress(len(texts))
+        return sums / np.linalg.norm(sums, axis=1, keepdims=True)
+
+
 class _OnnxEncoder:
     def __init__(self, folder: Path, weights: Path) -> None:
-        import onnxruntime
         from tokenizers import Tokenizer
 
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        from clustering.quantised import open_session
+
         try:
-            self._session = onnxruntime.InferenceSession(weights, options, ["CPUExecutionProvider"])
+            self._session = open_session(weights)
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-        except Exception as error:  # Neither library has a narrower base class.
+        except Exception as error:  # None of the libraries has a narrower base class.
             raise ValueError(f"The encoder in {folder} is damaged: copy it there again.") from error
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)

@@ -15,7 +15,7 @@ from clustering.auto.meaning import yardstick_texts
 from clustering.auto.placement import vote
 from clustering.auto.sampling import SAMPLE_SIZE, sample, spread, strides
 from clustering.auto.steps import run_steps
-from clustering.encoders import DEFAULT_MODEL, open_encoder
+from clustering.encoders import DEFAULT_MODEL, open_name_encoder
 from clustering.lexicon.lexicon import open_lexicon
 from clustering.lexicon.reading import Reading
 from clustering.text import clean
@@ -77,7 +77,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         self._context = lexicon.context(names)
         self._readings = lexicon.read(names, self._context)
         kinds, sureness = best_readings(self._readings, rows)
-        encoder = open_encoder(self.encoder, texts, seed=seed)
+        encoder = open_name_encoder(self.encoder, texts, seed=seed)
         yardsticks = encoder.encode(yardstick_texts())
 
         def corpus_of(places: np.ndarray) -> Corpus:
@@ -117,7 +117,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         if len(new := np.flatnonzero([text not in labels for text in texts])):
             readings = open_lexicon(self.lexicon).read(names, self._context)
             kinds, sureness = best_readings(readings, rows)
-            encoder = open_encoder(self.encoder, state=self._encoder_state)
+            encoder = open_name_encoder(self.encoder, state=self._encoder_state)
             yardsticks = encoder.encode(yardstick_texts())
             for stride in strides(len(new), self.sample_size):
                 places = new[stride]

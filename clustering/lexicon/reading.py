@@ -1,8 +1,8 @@
 """Find the terms in a name, choose its head among them, and apply its modifiers."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise, product
+from operator import attrgetter
 from typing import NamedTuple
 
 from clustering.lexicon.files import BRAND
@@ -29,13 +29,13 @@ LONGER = 0.2
 # Whom or what a product is for. These hold wherever they stand, and outrank the others.
 _AUDIENCES = ("dog", "cat", "pet", "repair", "hire", "toy", "vegan", "baby", "boys", "children")
 _FIRST = (*_AUDIENCES, "women", "men", "frozen", "alcohol-free", "canned", "breaded", "pickled")
-
-
+_RANKS = {modifier: rank for rank, modifier in enumerate(_FIRST)}
 _LITTLE = ("with", "without", "free")
 _VOLUMES = frozenset(
     ["ml", "cl", "l", "lt", "ltr", "litre", "liter", "fl", "мл", "л", "毫升", "公升", "مل", "لتر"]
 )
 _WEIGHTS = frozenset(["g", "gr", "grs", "gm", "oz", "г", "гр", "克", "gram", "جم", "جرام", "غ"])
+_SIZES = _VOLUMES | _WEIGHTS
 
 
 class Reading(NamedTuple):
@@ -55,19 +55,25 @@ class _Found(NamedTuple):
     """Its words stand together, in order."""
 
 
+_quality = attrgetter("quality")
+
+
 def read(pieces: Sequence[str], vocabulary: Vocabulary, odds: Mapping[int, float]) -> Reading:
     """`odds` is below 1 for each department that the catalogue hardly has."""
     words = [word for piece in pieces[:MAX_WORDS] for word in vocabulary.words_of(piece)]
     words = words[: 2 * MAX_WORDS]
     clause, is_aside = _clauses(words)
     found = _outermost(list(_matches(words, clause, is_aside, vocabulary)))
-    found = [each for each in found if not _is_denied(each, words)]
+    if any(word.role for word in words):
+        found = [each for each in found if not _is_denied(each, words)]
     nouns = [each for each in found if isinstance(each.term.meaning, int)]
     if not nouns:
         return Reading()
-    scores = _scores(nouns, words, clause, is_aside, vocabulary, odds)
+    units = {word.text for number, word in pairwise(words) if number.text[0].isdigit()}
+    has_size = not units.isdisjoint(_SIZES)
+    scores = _scores(nouns, words, clause, is_aside, has_size, vocabulary, odds)
     head, sureness = _head(nouns, scores)
-    modifiers = _modifiers(found, head, nouns, words, is_aside)
+    modifiers = _modifiers(found, head, nouns, words, is_aside, units)
     noun = kinds()[int(head.term.meaning)]
     sureness *= odds.get(noun.lineage[DEPARTMENT], 1) ** 0.5
     if "liquid" in modifiers and _is_produce(noun):
@@ -105,13 +111,16 @@ def _clauses(words: Sequence[Word]) -> tuple[list[int], list[bool]]:
 def _matches(
     words: Sequence[Word], clause: list[int], is_aside: list[bool], vocabulary: Vocabulary
 ) -> Iterator[_Found]:
-    places: dict[str, list[int]] = defaultdict(list)
+    places: dict[str, list[int]] = {}
     for place, word in enumerate(words):
         for lemma in word.lemmas:
-            places[lemma].append(place)
+            places.setdefault(lemma, []).append(place)
     for lemma, own in places.items():
         for term in vocabulary.by_rarest_word.get(lemma, ()):
-            if len(term.words) == 1:
+            needed = term.words
+            if needed[0] not in places or needed[-1] not in places:
+                continue  # Nearly all terms end here, so this test is kept cheap.
+            if len(needed) == 1:
                 for place in own:
                     word = words[place]
                     # A word that is a term as it stands is no form of another.
@@ -120,15 +129,13 @@ def _matches(
                         continue
                     quality = word.lemmas[lemma] * (FLAVOUR if word.role == "flavour" else 1)
                     yield _Found(term, (place,), quality, True)
-            elif all(word in places for word in term.words):
-                ways = product(*(places[word][:2] for word in term.words))
-                fits = (
+            elif all(map(places.__contains__, needed)):
+                fits = [
                     _fit(term, way, words, clause, vocabulary.head_first)
-                    for way in ways
+                    for way in product(*[places[word][:2] for word in needed])
                     if len(set(way)) == len(way)
-                )
-                best = max(fits, key=lambda each: each.quality, default=None)
-                if best and best.quality:
+                ]
+                if fits and (best := max(fits, key=_quality)).quality:
                     yield best
 
 
@@ -172,13 +179,12 @@ def _outermost(found: list[_Found]) -> list[_Found]:
 
 
 def _is_denied(found: _Found, words: Sequence[Word]) -> bool:
-    return "without" in _roles(words, min(found.places) - 1) or "free" in _roles(
-        words, max(found.places) + 1
-    )
+    before, after = min(found.places) - 1, max(found.places) + 1
+    return _role(words, before) == "without" or _role(words, after) == "free"
 
 
-def _roles(words: Sequence[Word], *places: int) -> list[str | None]:
-    return [words[place].role for place in places if 0 <= place < len(words)]
+def _role(words: Sequence[Word], place: int) -> str | None:
+    return words[place].role if 0 <= place < len(words) else None
 
 
 def _scores(
@@ -186,12 +192,12 @@ def _scores(
     words: Sequence[Word],
     clause: list[int],
     is_aside: list[bool],
+    has_size: bool,
     vocabulary: Vocabulary,
     odds: Mapping[int, float],
 ) -> list[float]:
     head_first = vocabulary.head_first
     anchors = [(min if head_first else max)(noun.places) for noun in nouns]
-    has_size = not _units(words).isdisjoint(_VOLUMES | _WEIGHTS)
     bases = []
     for noun in nouns:
         first, last = min(noun.places), max(noun.places)
@@ -199,7 +205,7 @@ def _scores(
         kind = kinds()[int(noun.term.meaning)]
         if noun.term.words in vocabulary.ingredients:
             score *= INGREDIENT[head_first] * (PRODUCE if _is_produce(kind) else 1)
-        if "flavour" in _roles(words, first - 1 if head_first else last + 1):
+        if _role(words, first - 1 if head_first else last + 1) == "flavour":
             score *= FLAVOUR
         if first == last and words[first].role == "packaging":
             score *= FLAVOUR
@@ -227,10 +233,6 @@ def _scores(
     return scores
 
 
-def _units(words: Sequence[Word]) -> set[str]:
-    return {word.text for number, word in pairwise(words) if number.text[0].isdigit()}
-
-
 def _is_produce(kind: Kind) -> bool:
     return kind.lineage[DEPARTMENT] == numbers()["fruit and vegetables"]
 
@@ -238,16 +240,16 @@ def _is_produce(kind: Kind) -> bool:
 def _head(nouns: list[_Found], scores: list[float]) -> tuple[_Found, float]:
     """The best term, or a narrower one that the name has too: "cheddar" for "cheddar cheese"."""
     lineages = [kinds()[int(noun.term.meaning)].lineage for noun in nouns]
+    shelves = [lineage[: SHELF + 1] for lineage in lineages]
     totals = []
-    for noun, lineage, score in zip(nouns, lineages, scores, strict=True):
-        allies = [
-            other_score
-            for other, theirs, other_score in zip(nouns, lineages, scores, strict=True)
-            if other.places[0] not in noun.places and theirs[: SHELF + 1] == lineage[: SHELF + 1]
-        ]
-        totals.append(score + 0.5 * max(allies, default=0))
+    for noun, shelf, score in zip(nouns, shelves, scores, strict=True):
+        ally = 0.0
+        for at, theirs in enumerate(shelves):
+            if theirs == shelf and scores[at] > ally and nouns[at].places[0] not in noun.places:
+                ally = scores[at]
+        totals.append(score + 0.5 * ally)
     best = max(range(len(nouns)), key=totals.__getitem__)
-    shelf = lineages[best][: SHELF + 1]
+    shelf = shelves[best]
     rivals = [
         t for t, lineage in zip(totals, lineages, strict=True) if lineage[: len(shelf)] != shelf
     ]
@@ -269,6 +271,7 @@ def _modifiers(
     nouns: list[_Found],
     words: Sequence[Word],
     is_aside: list[bool],
+    units: set[str],
 ) -> list[str]:
     """Those that speak of the head. In "pizza with smoked ham", "smoked" does not."""
     aside_nouns = {place for noun in nouns for place in noun.places if is_aside[place]}
@@ -282,7 +285,7 @@ def _modifiers(
             continue
         if modifier in _AUDIENCES or not is_near_aside:
             said.add(modifier)
-    if _units(words) & _VOLUMES:
+    if not units.isdisjoint(_VOLUMES):
         said.add("liquid")
     for word in words:
         if word.role == "flavour":
@@ -291,7 +294,7 @@ def _modifiers(
             share = float(word.text[:-1])
             said.update(["alcohol-free"] * (share <= 0.5), ["low-fat"] * (share < 3))
             said.update(["whole"] * (3 <= share <= 6))
-    return [*(each for each in _FIRST if each in said), *sorted(said - set(_FIRST))]
+    return sorted(said, key=lambda each: (_RANKS.get(each, len(_FIRST)), each))
 
 
 def _modified(number: int, modifiers: list[str]) -> tuple[int, Codes, list[str]]:

@@ -16,7 +16,7 @@ from clustering.auto.meaning import yardstick_texts
 from clustering.auto.placement import place
 from clustering.auto.sampling import sample
 from clustering.auto.steps import run_steps
-from clustering.encoders import open_encoder
+from clustering.encoders import open_name_encoder
 from clustering.lexicon.lexicon import open_lexicon
 
 # Model-written. Every brand sells every kind.
@@ -44,7 +44,7 @@ TRUTH = np.array([KIND_OF[text] for text in TEXTS])
 @pytest.fixture(scope="module")
 def corpus():
     """As if the lexicon knew none of these products."""
-    encoder = open_encoder()
+    encoder = open_name_encoder()
     return Corpus(TEXTS, encoder.encode(TEXTS), yardsticks=encoder.encode(yardstick_texts()))
 
 

@@ -4,7 +4,7 @@ from threadpoolctl import threadpool_limits
 
 from clustering import encoders
 from clustering.auto.meaning import yardstick_texts
-from clustering.encoders import DEFAULT_MODEL, OFFLINE, open_encoder
+from clustering.encoders import DEFAULT_MODEL, OFFLINE, open_encoder, open_name_encoder
 
 TEXTS = ["whole milk", "skimmed milk", "laundry detergent", "牛奶", "very " * 500 + "long"]
 
@@ -24,13 +24,28 @@ def test_unit_vectors_that_carry_meaning(encoder):
     assert encoder.encode([]).shape == (0, vectors.shape[1])
 
 
-def test_batch_mates_change_little_and_threads_nothing(encoder):
+@pytest.mark.parametrize("opener", [open_encoder, open_name_encoder])
+def test_neither_batch_mates_nor_threads_change_a_vector(opener):
     texts = [f"{kind} {size}" for size in ("small", "very large") for kind in yardstick_texts()]
-    together = encoder.encode(texts)
-    alone = np.vstack([encoder.encode([text]) for text in texts[::25]])
-    assert (together[::25] * alone).sum(axis=1).min() > 0.98
+    together, fresh = opener().encode(texts), opener()
     with threadpool_limits(1):
-        assert np.array_equal(encoder.encode(texts), together)
+        alone = np.vstack([fresh.encode([text]) for text in texts[::25]])
+    assert np.array_equal(alone, together[::25])
+
+
+def test_a_scale_per_token_keeps_the_models_vectors(encoder, monkeypatch):
+    monkeypatch.setattr("clustering.quantised._scaled_per_token", lambda weights: weights)
+    as_published = open_encoder().encode(TEXTS)
+    assert (as_published * encoder.encode(TEXTS)).sum(axis=1).min() > 0.97
+
+
+def test_a_name_is_the_sum_of_its_words(encoder):
+    names, counts = open_name_encoder(), []
+    total = encoder.encode(["whole", "milk"]).sum(axis=0)
+    assert np.allclose(names.encode(TEXTS, counts.append)[0], total / np.linalg.norm(total))
+    assert sum(counts) == len(TEXTS)
+    assert names.version != encoder.version
+    assert names.encode([]).shape == (0, len(total))
 
 
 def test_a_fetched_model_opens_without_the_network(encoder, monkeypatch):

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from clustering.auto.meaning import yardstick_texts
-from clustering.encoders import DEFAULT_MODEL, OFFLINE, Encoder, open_encoder
+from clustering.encoders import DEFAULT_MODEL, OFFLINE, Encoder, open_encoder, open_name_encoder
 from clustering.text import CLEANING_VERSION, clean
 from shelfsort.categories.members import ASSIGNMENT, Names
 from shelfsort.categories.night import METHODS, leaders
@@ -29,7 +29,7 @@ KNOWN = pa.schema(
 )
 
 
-_pretrained = lru_cache(maxsize=1)(open_encoder)
+_pretrained = lru_cache(maxsize=1)(open_name_encoder)
 
 
 @lru_cache(maxsize=1)
