@@ -12,7 +12,7 @@ from benchmarks.categories_peers import peer_labels
 from benchmarks.categories_speed import speed
 from benchmarks.common import run_parts, show
 from clustering.auto import steps
-from clustering.auto.estimator import per_text
+from clustering.auto.corpus import per_text
 from clustering.auto.shelving import of_clusters
 from clustering.encoders import OFFLINE, open_encoder
 from clustering.lexicon.guessing import MULTILINGUAL

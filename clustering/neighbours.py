@@ -4,7 +4,8 @@ import faiss
 import numba
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
+
+from clustering.rows import normalize
 
 EXACT_PAIRS = 25_000**2
 _GRID = 2.0**11

@@ -2,7 +2,6 @@
 
 import unicodedata
 
-import ftfy
 import regex
 
 # Raise it whenever `clean` gives another result for any name: stored texts depend on it.
@@ -39,6 +38,8 @@ _BLANKS = regex.compile(r"[\s\p{Cc}]+")
 def repair(name: str) -> str:
     """Undo mojibake and HTML entities, normalise Unicode and spacing, and fold the case."""
     if not name.isascii() or "&" in name:
+        import ftfy
+
         name = _NOISE.sub("", ftfy.fix_text(name, unescape_html=True))
         name = unicodedata.normalize("NFKC", name)
     return _BLANKS.sub(" ", name.casefold()).strip()

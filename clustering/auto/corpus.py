@@ -1,7 +1,8 @@
 """What the steps take."""
 
 import math
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -73,6 +74,26 @@ class Catalogue:
     def of(cls, corpus: Corpus, found: Clustering) -> "Catalogue":
         labels = found.labels, found.mac_labels, found.a2snmf_labels
         return cls(corpus.texts, corpus.vectors, *labels, found.lexical_weight, corpus.readings)
+
+
+def surest(kinds: np.ndarray, sureness: np.ndarray, rows: np.ndarray) -> Readings:
+    order = np.lexsort((kinds, -sureness, rows))
+    order = order[rows[order] >= 0]
+    best = order[np.unique(rows[order], return_index=True)[1]]
+    return Readings(kinds[best], sureness[best])
+
+
+def per_text(values: Iterable[str | None] | None, rows: np.ndarray) -> Sequence[str] | None:
+    """The commonest value among each text's names, '' if they have none."""
+    if values is None:
+        return None
+    values = list(values)
+    if len(values) != len(rows):
+        raise ValueError("Brands and retailer categories need one entry per name.")
+    pairs = zip(rows.tolist(), values, strict=True)
+    counts = Counter((row, value) for row, value in pairs if isinstance(value, str) and value)
+    found = dict(sorted(counts, key=lambda pair: (counts[pair], pair)))
+    return [found.get(row, "") for row in range(rows.max() + 1)]
 
 
 def _check_lengths(holder: Corpus | Catalogue, *fields: str) -> None:

@@ -1,6 +1,5 @@
 """The scikit-learn estimator."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from clustering.auto.corpus import Catalogue, Corpus, Readings
+from clustering.auto.corpus import Catalogue, Corpus, Readings, per_text, surest
 from clustering.auto.meaning import yardstick_texts
 from clustering.auto.placement import vote
 from clustering.auto.sampling import SAMPLE_SIZE, sample, spread, strides
@@ -156,23 +155,3 @@ def best_readings(readings: Sequence[Reading], rows: np.ndarray) -> Readings:
     return surest(
         np.array([r.kind for r in readings]), np.array([r.sureness for r in readings]), rows
     )
-
-
-def surest(kinds: np.ndarray, sureness: np.ndarray, rows: np.ndarray) -> Readings:
-    order = np.lexsort((kinds, -sureness, rows))
-    order = order[rows[order] >= 0]
-    best = order[np.unique(rows[order], return_index=True)[1]]
-    return Readings(kinds[best], sureness[best])
-
-
-def per_text(values: Iterable[str | None] | None, rows: np.ndarray) -> Sequence[str] | None:
-    """The commonest value among each text's names, '' if they have none."""
-    if values is None:
-        return None
-    values = list(values)
-    if len(values) != len(rows):
-        raise ValueError("Brands and retailer categories need one entry per name.")
-    pairs = zip(rows.tolist(), values, strict=True)
-    counts = Counter((row, value) for row, value in pairs if isinstance(value, str) and value)
-    found = dict(sorted(counts, key=lambda pair: (counts[pair], pair)))
-    return [found.get(row, "") for row in range(rows.max() + 1)]

@@ -2,10 +2,10 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from clustering.auto.words import Words
 from clustering.lexicon.kinds import SHELF, kinds
+from clustering.rows import normalize
 
 _DIMENSIONS = 192
 _RIDGE = 3.0

@@ -2,12 +2,12 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from clustering.auto.communities import communities, membership, renumber
 from clustering.auto.corpus import Catalogue
 from clustering.auto.partition import as_links, neighbour_count, rank_links
 from clustering.auto.views import Nearest, Views
+from clustering.rows import normalize
 
 _FOUNDERS = 5
 

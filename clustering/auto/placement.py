@@ -2,7 +2,6 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from clustering.auto.combination import DOUBTFUL
 from clustering.auto.communities import membership, renumber
@@ -13,6 +12,7 @@ from clustering.auto.shelving import hold, trust
 from clustering.auto.views import Nearest, side_by_side
 from clustering.lexicon.kinds import KIND, SHELF, ancestors, kinds
 from clustering.results import Assigned, Placed
+from clustering.rows import normalize
 
 _VOTERS = 15
 # Levels of trust in a reading.

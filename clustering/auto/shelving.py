@@ -6,12 +6,12 @@ belong together, and clusters the things that the lexicon does not know.
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from clustering.auto.communities import communities, contract, membership, renumber
 from clustering.auto.corpus import Readings
 from clustering.auto.partition import LOYALTY, favour
 from clustering.lexicon.kinds import DEPARTMENT, KIND, SHELF, UNKNOWN, ancestors
+from clustering.rows import normalize
 
 # A text without a reading joins a shelf that has this share of its neighbours' belief.
 ADOPTION = 0.25

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from clustering import mac as mac_stages
 from clustering.a2snmf import factorise, normalise, reassign
@@ -29,6 +28,7 @@ from clustering.results import (
     MacFit,
     Subspaces,
 )
+from clustering.rows import normalize
 
 _BLOCK_SIZE = 8
 _ITERATIONS = 15

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from clustering.auto import meaning
 from clustering.auto.corpus import Catalogue, Corpus
@@ -13,6 +12,7 @@ from clustering.auto.words import Words, coherence, emphasis, lexical_vectors
 from clustering.mac.search import nearest_rows
 from clustering.neighbours import nearest
 from clustering.results import Features
+from clustering.rows import normalize
 
 _KIND_SHARE = 0.3
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
+from clustering.rows import normalize
 from clustering.text import clean, tokens
 
 _LETTER_SHARE = 0.35

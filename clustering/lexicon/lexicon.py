@@ -78,6 +78,10 @@ class Lexicon:
         paths = [*own, *(path for paths in self._sources.values() for path in paths)]
         return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
 
+    def version_in(self, context: Context) -> str:
+        """For a catalogue's readings. A foreign one's change once its kinds can be guessed."""
+        return self.version + "+guesses" * (context.is_foreign and guessing.can_guess())
+
     def context(self, names: Sequence[str]) -> Context:
         """From a sample, chosen by hash so that the order of the names does not matter."""
         sample = heapq.nsmallest(

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from functools import cached_property, lru_cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from clustering.lexicon.files import BRAND, VAGUE, Terms
@@ -84,14 +84,15 @@ class Vocabulary:
                 self._by_stem[stem].append(word)
             self._by_start[word[:_SHORTEST_CUT]].append(word)
         self.words_of = lru_cache(maxsize=200_000)(self._words_of)
+        self._by_shortened = cache(self._shortened_words)
 
-    @cached_property
-    def _by_shortened(self) -> dict[str, list[str]]:
+    def _shortened_words(self, start: str) -> dict[str, list[str]]:
         """Two words that are one letter apart are equal once a letter is left out of either."""
         found = defaultdict(list)
         for word in self._own:
-            for short in _shortened(word) if word[_SHORTEST_MISSPELT:] else ():
-                found[short].append(word)
+            if word.startswith(start) and word[_SHORTEST_MISSPELT:]:
+                for short in _shortened(word):
+                    found[short].append(word)
         return found
 
     def coverage(self, piece: str) -> float:
@@ -138,8 +139,8 @@ class Vocabulary:
         if self._has_compounds and (parts := self._parts(piece)):
             return parts
         if piece[_SHORTEST_MISSPELT:]:
-            near = {w for short in _shortened(piece) for w in self._by_shortened.get(short, ())}
-            if near := {word for word in near if word[:2] == piece[:2]}:
+            alike = self._by_shortened(piece[:2])
+            if near := {word for short in _shortened(piece) for word in alike.get(short, ())}:
                 return (Word(piece, dict.fromkeys(sorted(near), MISSPELT)),)
         return (Word(piece, self._completions(piece, has_dot)),)
 

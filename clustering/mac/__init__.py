@@ -4,12 +4,16 @@ Each stage is a function from arrays to arrays, and `MAC` chains them. docs/mac.
 method and each departure from the authors' poster.
 """
 
+from typing import TYPE_CHECKING
+
 from clustering.mac.angles import dissimilarities, principal_angles, subspace_bases
 from clustering.mac.echelon import rref
-from clustering.mac.estimator import MAC
 from clustering.mac.features import tfidf
 from clustering.mac.spectral import affinity, agreement, row_affinity, spectral_clustering
 from clustering.mac.subspaces import connected_subspaces, find_subspaces
+
+if TYPE_CHECKING:
+    from clustering.mac.estimator import MAC
 
 __all__ = [
     "MAC",
@@ -25,3 +29,12 @@ __all__ = [
     "subspace_bases",
     "tfidf",
 ]
+
+
+def __getattr__(name: str) -> type:
+    """Placing a few names needs no estimator, and so no slow import of scikit-learn."""
+    if name != "MAC":
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from clustering.mac.estimator import MAC
+
+    return MAC

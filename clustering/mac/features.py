@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 from scipy import sparse
-from sklearn.feature_extraction.text import CountVectorizer
-from sklearn.preprocessing import normalize
 
+from clustering.rows import normalize
 from clustering.text import clean, tokens
 
 LETTER_SHARE = 0.5
@@ -33,6 +32,8 @@ def vectorise(
         raise ValueError("letter_share must be between 0 and 1.")
     if not any(texts):
         return sparse.csr_array((len(texts), 1))
+    from sklearn.feature_extraction.text import CountVectorizer
+
     words = CountVectorizer(analyzer=tokens, dtype=np.float64)
     counts = sparse.csr_array(words.fit_transform(texts))
     weights = _rarity(counts[:known])

@@ -5,9 +5,9 @@ from typing import Any
 import numba
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from clustering.neighbours import nearest
+from clustering.rows import normalize
 from clustering.threads import over_rows
 
 POSTINGS_PER_NEIGHBOUR = 400

@@ -5,14 +5,12 @@ from typing import Any
 import numpy as np
 from scipy import linalg, sparse
 from scipy.sparse.csgraph import connected_components
-from sklearn.cluster import KMeans
-from sklearn.metrics import euclidean_distances
-from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
 from clustering.mac.angles import check_all_pairs
 from clustering.mac.multilevel import coarsen, refine
 from clustering.mac.search import as_rows
+from clustering.rows import normalize
 
 BALANCE = 0.04
 COARSE_NODES = 1_500
@@ -31,6 +29,8 @@ def row_affinity(D: Any) -> np.ndarray:
     """The authors' dense graph: the rows of D are points, scaled by their 7th neighbour."""
     n = D.shape[0]
     check_all_pairs(n)
+    from sklearn.metrics import euclidean_distances
+
     # 1 - D has the same distances between its rows as D.
     with threadpool_limits(1):
         distances = euclidean_distances(affinity(D).toarray() + np.eye(n))
@@ -112,6 +112,8 @@ def _ng_jordan_weiss(graph: sparse.csr_array, count: int, seed: int) -> np.ndarr
     if n <= count:
         return np.arange(n)
     scaled = graph.toarray() / np.sqrt(degree) / np.sqrt(degree)[:, None]
+    from sklearn.cluster import KMeans
+
     # Threads would add in another order, and the last bit can change a label.
     with threadpool_limits(1):
         vectors = linalg.eigh(scaled.astype(np.float32), driver="evd")[1][:, -count:]

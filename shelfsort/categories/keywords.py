@@ -3,9 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-import ftfy
 import numpy as np
-from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 
 from clustering.lexicon.spelling import fold, is_unspaced
 from clustering.lexicon.vocabulary import Vocabulary
@@ -26,6 +24,8 @@ class Words:
 
     def keywords(self, group: int) -> list[str]:
         """Words that are common here and rare elsewhere."""
+        from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
+
         counts = Counter(word for name in self._words[group] for word in name)
         opens = Counter(name[0] for name in self._words[group] if name[1:])
 
@@ -79,4 +79,6 @@ def _words(name: str) -> list[str]:
 
 
 def _display(name: str) -> str:
+    import ftfy
+
     return " ".join(ftfy.fix_text(name.replace("\0", " "), unescape_html=True).split())

@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from clustering.auto import sampling
-from clustering.auto.corpus import Catalogue, Corpus, Readings
-from clustering.auto.estimator import per_text, surest
+from clustering.auto.corpus import Catalogue, Corpus, Readings, per_text, surest
 from clustering.lexicon.kinds import numbered
 from clustering.results import Clustering
 

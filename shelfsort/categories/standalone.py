@@ -12,15 +12,15 @@ import pyarrow as pa
 
 from clustering.a2snmf import A2SNMF
 from clustering.auto import AutoClustering
-from clustering.auto.estimator import per_text
+from clustering.auto.corpus import per_text
 from clustering.auto.sampling import SAMPLE_SIZE
 from clustering.encoders import DEFAULT_MODEL
 from clustering.lexicon.kinds import UNKNOWN, kinds
-from clustering.lexicon.lexicon import open_lexicon
 from clustering.mac import MAC
 from clustering.text import clean
 from shelfsort.categories.naming import describe_categories
 from shelfsort.errors import ShelfsortError
+from shelfsort.lexicon import lexicon_with
 
 log = logging.getLogger(__name__)
 
@@ -53,8 +53,8 @@ def categorise(
         argument: per_text(fields.get(field), rows)
         for argument, field in (("brands", "brand"), ("retailer_categories", "retailer_category"))
     }
+    lexicon = lexicon_with(choice.lexicon)
     try:
-        lexicon = open_lexicon(choice.lexicon)
         model = _fit(list(names), choice, hints, progress)
     except ValueError as error:
         raise ShelfsortError(str(error)) from error

@@ -1,5 +1,7 @@
 """The `shelfsort` command. Commands import what they need when they run, so --help is quick."""
 
+import atexit
+import gc
 import logging
 import sys
 
@@ -62,6 +64,10 @@ for group in (app, *(each.typer_instance for each in app.registered_groups)):
 
 
 def main() -> None:
+    # Libraries make millions of objects that last. Looking for garbage among them as they are
+    # imported, and again at exit, would take a quarter of a small run.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     log = logging.getLogger("shelfsort")
     log.handlers, log.propagate = [console.MessageHandler()], False
     log.setLevel(logging.INFO)

@@ -7,8 +7,8 @@ count as covered, so a family of near-identical names costs one decision and the
 import heapq
 
 import numpy as np
-from sklearn.preprocessing import normalize
 
+from clustering.rows import normalize
 from shelfsort.coding.model.classifier import margins
 from shelfsort.coding.model.names import Placed, likeness
 

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.special import softmax
-from sklearn.preprocessing import normalize
 
 from clustering.lexicon.kinds import SHELF, VARIETY, Codes, ancestors, kinds
 from clustering.lexicon.lexicon import SURE, Lexicon
+from clustering.rows import normalize
 from clustering.text import clean
 from shelfsort.coding.editions import find_edition
 from shelfsort.coding.taxonomy import Taxonomy

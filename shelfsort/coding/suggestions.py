@@ -10,7 +10,7 @@ import pandas as pd
 from shelfsort.coding import order
 from shelfsort.coding.model import classifier
 from shelfsort.coding.model.anchors import Sources, find_anchors
-from shelfsort.coding.model.classifier import Learner, Model, Taught
+from shelfsort.coding.model.classifier import Learner, Model, Taught, Weights
 from shelfsort.coding.model.features import Texts
 from shelfsort.coding.model.names import Placed
 from shelfsort.coding.taxonomy import OUT_OF_SCOPE, Taxonomy
@@ -61,8 +61,8 @@ class Coder:
         return self.model.arrays() | {"classes": self.classes, "is_taught": self.is_taught}
 
     @classmethod
-    def of(cls, arrays: dict[str, Any]) -> "Coder":
-        return cls(Model.of(arrays), arrays["classes"], arrays["is_taught"])
+    def of(cls, arrays: dict[str, Any], weights: Weights) -> "Coder":
+        return cls(Model.of(arrays, weights), arrays["classes"], arrays["is_taught"])
 
 
 @dataclass(frozen=True)

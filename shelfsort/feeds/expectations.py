@@ -3,20 +3,15 @@
 import datetime
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
 
-import great_expectations as gx
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
-from great_expectations import expectations as expect
-from great_expectations.data_context.types.base import (
-    DataContextConfig,
-    InMemoryStoreBackendDefaults,
-    ProgressBarsConfig,
-)
-from great_expectations.expectations import Expectation
 
+from shelfsort.feeds.gx import great_expectations, table_batches
 from shelfsort.feeds.values.dates import FIRST_DAY
 
 MAX_PRICE = 1e12
@@ -38,20 +33,11 @@ REASONS = {
 
 
 class Validator:
-    """Runs named expectations on tables, in a context that writes nothing and calls nobody."""
+    """Runs named expectations on tables."""
 
-    def __init__(self, expectations: Mapping[str, Expectation]) -> None:
-        context = gx.get_context(
-            mode="ephemeral",
-            project_config=DataContextConfig(
-                store_backend_defaults=InMemoryStoreBackendDefaults(init_temp_docs_sites=False),
-                progress_bars=ProgressBarsConfig(globally=False),
-                analytics_enabled=False,
-            ),
-        )
-        asset = context.data_sources.add_pandas("feeds").add_dataframe_asset("rows")
-        self._batches = asset.add_batch_definition_whole_dataframe("all")
-        self._suite = gx.ExpectationSuite(
+    def __init__(self, expectations: Mapping[str, Any]) -> None:
+        self._batches = table_batches()
+        self._suite = great_expectations().ExpectationSuite(
             "shelfsort", [each.copy(update={"description": n}) for n, each in expectations.items()]
         )
 
@@ -85,9 +71,13 @@ class RowResults:
 
 class RowChecks:
     def __init__(self, today: datetime.date) -> None:
-        epoch = datetime.date(1970, 1, 1)
+        self._today = today
+
+    @cached_property
+    def _validator(self) -> Validator:
+        expect, epoch = great_expectations().expectations, datetime.date(1970, 1, 1)
         # Tomorrow has begun in some time zones.
-        first, last = (FIRST_DAY - epoch).days, (today - epoch).days + 1
+        first, last = (FIRST_DAY - epoch).days, (self._today - epoch).days + 1
         checks = [
             expect.ExpectColumnValuesToBeNull(column="problem"),
             expect.ExpectColumnValuesToNotBeNull(column="name"),
@@ -97,7 +87,7 @@ class RowChecks:
             expect.ExpectColumnValuesToBeBetween(column="price", max_value=MAX_PRICE),
             expect.ExpectColumnValuesToNotBeNull(column="key"),
         ]
-        self._validator = Validator(dict(zip(REASONS, checks, strict=True)))
+        return Validator(dict(zip(REASONS, checks, strict=True)))
 
     def judge(self, rows: pa.Table) -> RowResults:
         """Rows are the reader's records, with a `key` column added."""

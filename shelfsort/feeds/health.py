@@ -8,10 +8,11 @@ from functools import cache
 from math import nan
 from statistics import median
 
+import numpy as np
 import pandas as pd
-from great_expectations.expectations import ExpectColumnValuesToBeBetween
 
 from shelfsort.feeds.expectations import Validator
+from shelfsort.feeds.gx import great_expectations
 from shelfsort.feeds.options import HealthSettings
 
 WARN_NEW_SHARE = 0.5
@@ -140,14 +141,6 @@ def judge_days(
 ) -> dict[ShopDay, list[Finding]]:
     """Findings for each pending day. The other days are history, as is each day that passes."""
     checks = _checks(limits)
-    validator = Validator(
-        {
-            check.name: ExpectColumnValuesToBeBetween(
-                column=check.measure, min_value=check.low, max_value=check.high
-            )
-            for check in checks
-        }
-    )
     compare = cache(compare)
     judged: dict[ShopDay, list[Finding]] = {}
     held: set[ShopDay] = set()
@@ -158,7 +151,7 @@ def judge_days(
         for day, history in _with_history(days, held, limits.history_days)
         if day.is_pending and day not in judged
     }:
-        failed = validator.failures(pd.DataFrame(measured.values(), dtype=float))
+        failed = _failures(checks, pd.DataFrame(measured.values(), dtype=float))
         unsettled_shops = set()
         for position, (day, measures) in enumerate(measured.items()):
             if day.retailer_id in unsettled_shops:
@@ -173,6 +166,17 @@ def judge_days(
                 held.add(day)
                 unsettled_shops.add(day.retailer_id)
     return judged
+
+
+def _failures(checks: Sequence[Check], measures: pd.DataFrame) -> dict[str, np.ndarray]:
+    """Each expectation takes time, so one whose measure no day has is left out."""
+    between = great_expectations().expectations.ExpectColumnValuesToBeBetween
+    expectations = {
+        check.name: between(column=check.measure, min_value=check.low, max_value=check.high)
+        for check in checks
+        if measures[check.measure].notna().any()
+    }
+    return Validator(expectations).failures(measures)
 
 
 def _with_history(

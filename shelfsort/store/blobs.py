@@ -4,6 +4,7 @@ import io
 import json
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,10 +12,9 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pyarrow import parquet
-from scipy import sparse
 
 from shelfsort.errors import ShelfsortError
-from shelfsort.store.database import Transaction
+from shelfsort.store.database import Database, Transaction, id_array
 
 PART_BYTES = 8 << 20
 SPARSE_PARTS = ("data", "indices", "indptr", "shape")
@@ -60,8 +60,8 @@ def load_frame(tx: Transaction, key: str) -> pd.DataFrame:
 def save_arrays(tx: Transaction, key: str, arrays: Mapping[str, Any]) -> None:
     flat: dict[str, Any] = {}
     for name, array in arrays.items():
-        if sparse.issparse(array):
-            rows = sparse.csr_array(array)
+        if hasattr(array, "tocsr"):
+            rows = array.tocsr()
             flat |= {f"{name}:{part}": getattr(rows, part) for part in SPARSE_PARTS}
         else:
             flat[name] = array
@@ -74,9 +74,43 @@ def save_arrays(tx: Transaction, key: str, arrays: Mapping[str, Any]) -> None:
 def load_arrays(tx: Transaction, key: str) -> dict[str, Any]:
     arrays = dict(np.load(io.BytesIO(b"".join(_load(tx, key))), allow_pickle=False))
     for name in [name.removesuffix(":indptr") for name in arrays if name.endswith(":indptr")]:
+        from scipy import sparse
+
         data, indices, indptr, shape = (arrays.pop(f"{name}:{part}") for part in SPARSE_PARTS)
         arrays[name] = sparse.csr_array((data, indices, indptr), shape=tuple(shape))
     return arrays
+
+
+def save_matrix(tx: Transaction, key: str, matrix: np.ndarray) -> None:
+    """In half precision, and whole rows to a part, for `Matrix` to read."""
+    step = _rows_per_part(matrix.shape[1])
+    parts = (matrix[at : at + step].astype("<f2") for at in range(0, len(matrix), step))
+    _save(tx, key, (part.tobytes() for part in parts))
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """A stored matrix, of which some rows can be read without the rest."""
+
+    database: Database
+    key: str
+    width: int
+
+    def __getitem__(self, rows: np.ndarray) -> np.ndarray:
+        layout = {"size": 2 * self.width, "per_part": _rows_per_part(self.width)}
+        with self.database.transaction() as tx:
+            data = tx.value("store.blob_rows", key=self.key, rows=id_array(rows), **layout)
+        return self._decoded(data or b"", len(rows))
+
+    def whole(self) -> np.ndarray:
+        with self.database.transaction() as tx:
+            data = b"".join(_load(tx, self.key))
+        return self._decoded(data, len(data) // (2 * self.width))
+
+    def _decoded(self, data: bytes, count: int) -> np.ndarray:
+        if len(data) != 2 * self.width * count:
+            raise ShelfsortError(f"Another run replaced {self.key} meanwhile; run again.")
+        return np.frombuffer(data, "<f2").reshape(count, self.width).astype(np.float32)
 
 
 def save_record(tx: Transaction, key: str, record: Any) -> None:
@@ -91,6 +125,10 @@ def load_record(tx: Transaction, key: str, kind: type[T]) -> T:
 
 def exists(tx: Transaction, key: str) -> bool:
     return bool(tx.value("store.count_blob_parts", key=key))
+
+
+def _rows_per_part(width: int) -> int:
+    return PART_BYTES // (2 * width)
 
 
 def _as_parquet(table: pa.Table) -> bytes:

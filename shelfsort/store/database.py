@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 import psycopg2
 from psycopg2 import sql
-from sqlalchemy import URL, Connection, NullPool, Row, TextClause, create_engine, text
+from sqlalchemy import URL, Connection, Engine, NullPool, Row, TextClause, create_engine, text
 from sqlalchemy.exc import DBAPIError
 
 from shelfsort.errors import DatabaseError, ShelfsortError
@@ -23,6 +23,8 @@ if TYPE_CHECKING:
 
 SQL = Path(str(files("shelfsort.sql")))
 SESSION = "-c search_path=shelfsort -c work_mem=128MB -c temp_buffers=256MB -c jit=off"
+# A firewall may silently drop an idle connection, so an older one is not used again.
+REUSE_SECONDS = 60
 
 
 @cache
@@ -121,20 +123,35 @@ class Transaction:
 
 class Database:
     def __init__(self, url: URL, timeout: timedelta | None = None, pooled: bool = False) -> None:
-        """A pool suits a server. A command or a task holds no connection while it computes."""
+        """A pool suits a server. Without one, no connection is held between transactions."""
         self.url = url
         limit = f" -c statement_timeout={int(timeout.total_seconds())}s" if timeout else ""
-        self._engine = create_engine(
-            url,
+        self._options = SESSION + limit
+        self._engine = self._open(pooled)
+
+    def _open(self, pooled: bool) -> Engine:
+        return create_engine(
+            self.url,
             poolclass=None if pooled else NullPool,
             pool_pre_ping=pooled,
+            pool_recycle=REUSE_SECONDS,
             hide_parameters=True,
             connect_args={
-                "options": SESSION + limit,
+                "options": self._options,
                 "connect_timeout": 10,
                 "client_encoding": "utf8",
             },
         )
+
+    @contextmanager
+    def staying_connected(self) -> Iterator[None]:
+        """For many short transactions in a row. A connection that was lost is opened again."""
+        usual, self._engine = self._engine, self._open(pooled=True)
+        try:
+            yield
+        finally:
+            self._engine.dispose()
+            self._engine = usual
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:

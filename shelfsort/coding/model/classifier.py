@@ -7,14 +7,14 @@ Once they are plenty, its nearest decided names tip the close calls.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.special import softmax
-from sklearn.preprocessing import normalize
 
+from clustering.rows import normalize
 from shelfsort.coding.model import calibration, neighbours, svm
 from shelfsort.coding.model.anchors import Anchors
 from shelfsort.coding.model.evidence import Witnesses
@@ -36,13 +36,19 @@ class Taught:
     """A person decided on this very name, and not on a rule or a category."""
 
 
+class Weights(Protocol):
+    """A row for each feature: an array, or a stored one that reads only the rows asked for."""
+
+    def __getitem__(self, rows: Any, /) -> np.ndarray: ...
+
+
 @dataclass(frozen=True)
 class Model:
     """Enough to score a later name by itself."""
 
     space: Space
     witnesses: Witnesses
-    weights: np.ndarray
+    weights: Weights
     category_ids: np.ndarray
     category_shares: np.ndarray
     scarcity: float
@@ -50,27 +56,26 @@ class Model:
 
     def shares(self, names: Placed) -> np.ndarray:
         """The name's category stands in for its neighbours."""
-        own = softmax(names.tagged(self.category_ids).scores(self.weights), axis=1)
+        features, rows = names.tagged(self.category_ids).compact()
+        own = softmax(features.scores(self.weights[rows]), axis=1)
         place = pd.Index(self.category_ids).get_indexer(names.categories)
         usual = np.where(place[:, None] >= 0, self.category_shares[place], 1 / own.shape[1])
         return own + np.float32(0.4 * self.scarcity) * (usual - own)
 
     def arrays(self) -> dict[str, Any]:
-        # Most weights are next to nothing.
-        weights = sparse.csr_array(np.where(abs(self.weights) > 4e-3, self.weights, 0))
+        """All but the weights."""
         return (
-            {k: v for k, v in vars(self).items() if k not in ("space", "witnesses")}
+            {k: v for k, v in vars(self).items() if k not in ("space", "witnesses", "weights")}
             | vars(self.space)
             | self.witnesses.arrays()
-            | {"weights": weights}
         )
 
     @classmethod
-    def of(cls, arrays: dict[str, Any]) -> "Model":
+    def of(cls, arrays: dict[str, Any], weights: Weights) -> "Model":
         return cls(
             Space(arrays["hashes"], arrays["rarity"], arrays["centre"]),
             Witnesses.of(arrays),
-            arrays["weights"].toarray(),
+            weights,
             arrays["category_ids"],
             arrays["category_shares"],
             float(arrays["scarcity"]),

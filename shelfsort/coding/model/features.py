@@ -1,6 +1,8 @@
 """What the classifier sees of a name: its runs of letters, its words, and its vector."""
 
-from collections.abc import Sequence
+import zlib
+from array import array
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import combinations, pairwise
 
@@ -8,9 +10,8 @@ import numpy as np
 import pandas as pd
 import regex
 from scipy import sparse
-from sklearn.feature_extraction import FeatureHasher
-from sklearn.preprocessing import normalize
 
+from clustering.rows import normalize
 from clustering.text import repair, tokens
 from shelfsort.coding.model.svm import Features
 
@@ -18,7 +19,6 @@ MAX_CHARACTERS = 200
 _BLOCK = 2**22
 # Letters, words, pairs of words, sizes and the shop's category are each scaled to such a length.
 _LENGTHS = np.array([0.8, 0.45, 0.4, 0.2, 0.4], np.float32)
-_HASHER = FeatureHasher(_BLOCK, input_type="string", alternate_sign=False, dtype=np.float32)
 _MEASURE = regex.compile(r"(\d[\d.,]*) ?(\p{L}{1,3}\b|%|)")
 
 
@@ -84,9 +84,21 @@ def _count(texts: Texts) -> sparse.csr_array:
         map(_phrases, words),
         map(_pairs, words),
         map(_sizes, names),
-        map(terms.get, departments),
+        map(terms.__getitem__, departments),
     )
-    return sparse.hstack([_runs(names), *map(_HASHER.transform, blocks)], format="csr")
+    return sparse.hstack([_runs(names), *map(_hashed, blocks)], format="csr")
+
+
+def _hashed(rows: Iterable[list[str]]) -> sparse.csr_array:
+    hashes, ends = array("I"), [0]
+    for terms in rows:
+        hashes.extend(map(zlib.crc32, map(str.encode, terms)))
+        ends.append(len(hashes))
+    columns = (np.asarray(hashes) % _BLOCK).astype(np.int32)
+    entries = np.ones(len(columns), np.float32), columns, np.array(ends, np.int32)
+    counts = sparse.csr_array(entries, (len(ends) - 1, _BLOCK))
+    counts.sum_duplicates()
+    return counts
 
 
 def _runs(names: Sequence[str]) -> sparse.csr_array:

@@ -2,10 +2,10 @@
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from clustering.mac.search import nearest_rows
 from clustering.neighbours import nearest
+from clustering.rows import normalize
 from shelfsort.coding.model.svm import Features
 
 NEIGHBOURS = 10

@@ -7,8 +7,8 @@ outvote a misreading.
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
+from clustering.rows import normalize
 from shelfsort.coding.model import svm
 from shelfsort.coding.model.anchors import Anchors
 from shelfsort.coding.model.features import Space, Texts

@@ -31,6 +31,14 @@ class Features:
         width = self.letters.shape[1]
         return self.letters @ weights[:width] + self.vectors @ weights[width:]
 
+    def compact(self) -> tuple["Features", np.ndarray]:
+        """Without the columns that no row uses, and the weights' rows for those that are left."""
+        letters, width = self.letters, self.letters.shape[1]
+        is_used = np.bincount(letters.indices, minlength=width) > 0
+        entries = letters.data, (np.cumsum(is_used) - 1)[letters.indices], letters.indptr
+        rows = np.append(np.flatnonzero(is_used), width + np.arange(self.vectors.shape[1]))
+        return Features(sparse.csr_array(entries, (len(self), is_used.sum())), self.vectors), rows
+
 
 def fit(
     features: Features,

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from clustering.lexicon.files import ENGLISH, VAGUE
 from clustering.lexicon.kinds import DEPARTMENT, UNKNOWN, Kind, kinds, numbers
-from clustering.lexicon.lexicon import Context, Lexicon, open_lexicon
+from clustering.lexicon.lexicon import Context, Lexicon
 from clustering.lexicon.reading import Reading
 from clustering.lexicon.spelling import fold, is_unspaced
-from shelfsort.errors import ShelfsortError
 from shelfsort.feeds.values.units import Size
+from shelfsort.lexicon import lexicon_with
 
 NAMES_FOR_LANGUAGES = 150
 REMEMBERED_NAMES = 300_000
@@ -52,7 +52,7 @@ class Kinds:
         self._context: Context | None = None
 
     def are_measured(self, doubted: list[tuple[str, Size]], all_names: list[str]) -> list[bool]:
-        lexicon = self._lexicon()
+        lexicon = lexicon_with(self._added)
         if self._context is None:
             sample = all_names[:: len(all_names) // NAMES_FOR_LANGUAGES + 1]
             # Without the departments' odds, so that a size does not turn on the file's other rows.
@@ -68,12 +68,6 @@ class Kinds:
             not is_asked or _is_measured(known[name], size)
             for (name, size), is_asked in zip(doubted, asked, strict=True)
         ]
-
-    def _lexicon(self) -> Lexicon:
-        try:
-            return open_lexicon(self._added)
-        except ValueError as error:
-            raise ShelfsortError(str(error)) from error
 
 
 @lru_cache(maxsize=20)

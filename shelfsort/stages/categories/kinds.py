@@ -5,57 +5,77 @@ from dataclasses import asdict
 
 import pandas as pd
 
-from clustering.lexicon.guessing import can_guess
+from clustering.lexicon.files import ENGLISH
 from clustering.lexicon.kinds import UNKNOWN, kinds
-from clustering.lexicon.lexicon import SAMPLE, Context, Lexicon, open_lexicon
-from shelfsort.errors import ShelfsortError
+from clustering.lexicon.lexicon import SAMPLE, SMALLEST_SHARE, Context, Lexicon
+from shelfsort.lexicon import lexicon_with
 from shelfsort.settings import Settings
 from shelfsort.stages.run import Run
 from shelfsort.store import blobs
-from shelfsort.store.database import id_array
+from shelfsort.store.database import Transaction, id_array
 
 CONTEXT_KEY = "lexicon/context"
+# The count of names when the context was found. New names that are too few to bring a language
+# leave the context as it is, until the count has changed by this share.
+SIZE_KEY, MOST_DRIFT = "lexicon/size", 0.1
 CHUNK_NAMES = 20_000
 
 log = logging.getLogger(__name__)
 
 
 def lexicon_of(settings: Settings) -> Lexicon:
-    try:
-        return open_lexicon(settings.lexicon_files)
-    except ValueError as error:
-        raise ShelfsortError(str(error)) from error
+    return lexicon_with(settings.lexicon_files)
 
 
 def prepare_kinds(run: Run, new: pd.Series) -> int:
     """See what the catalogue is like with these new names, and read again the known names that
-    another version of the lexicon read, or all once kinds can be guessed. Return their count."""
+    another version of the lexicon read. Return their count."""
     lexicon = lexicon_of(run.settings)
     with run.database.transaction() as tx:
-        last = blobs.load_json(tx, CONTEXT_KEY) if blobs.exists(tx, CONTEXT_KEY) else {}
-        lacks_guesses = last.get("is_foreign") and not last["uses_guesses"]
-        version = None if lacks_guesses and can_guess() else lexicon.version
+        context = _context(tx)
+        version = lexicon.version_in(context)
         stale = tx.frame("categories.names_to_read", lexicon=version).set_index("name_id")["name"]
         if new.empty and stale.empty:
             return 0
+        size = tx.value("categories.count_categorised_names") + len(new)
+        size_then = blobs.load_json(tx, SIZE_KEY) if blobs.exists(tx, SIZE_KEY) else 0
+    is_much_the_same = (
+        len(new) < SMALLEST_SHARE * min(size, SAMPLE)
+        and abs(size - size_then) < MOST_DRIFT * size_then
+    )
+    if len(stale) or not is_much_the_same:
+        context = _find_context(run, new, size)
+    if context.warning:
+        log.warning("%s", context.warning)
+    if len(stale):
+        store_kinds(run, stale)
+    return len(stale)
+
+
+def _find_context(run: Run, new: pd.Series, size: int) -> Context:
+    with run.database.transaction() as tx:
         known = tx.frame("categories.sample_of_names", size=SAMPLE)["name"]
     # New names count as much as known ones, so that a new shop's language is noticed at once.
     names = pd.concat(
         [known, new.sample(min(len(new), SAMPLE), random_state=0) if len(known) else new]
     )
-    context = lexicon.context(names.tolist())
+    context = lexicon_of(run.settings).context(names.tolist())
     with run.database.transaction() as tx:
         tx.lock("lexicon")
         blobs.save_json(tx, CONTEXT_KEY, asdict(context))
-    if context.warning:
-        log.warning("%s", context.warning)
-    store_kinds(run, stale)
-    return len(stale)
+        blobs.save_json(tx, SIZE_KEY, size)
+    return context
+
+
+def _context(tx: Transaction) -> Context:
+    if not blobs.exists(tx, CONTEXT_KEY):
+        return Context({ENGLISH: 1})
+    return Context(**blobs.load_json(tx, CONTEXT_KEY))
 
 
 def stored_context(run: Run) -> Context:
     with run.database.transaction() as tx:
-        return Context(**blobs.load_json(tx, CONTEXT_KEY))
+        return _context(tx)
 
 
 def store_kinds(run: Run, names: pd.Series) -> None:
@@ -73,7 +93,7 @@ def store_kinds(run: Run, names: pd.Series) -> None:
         with run.database.transaction() as tx:
             tx.run("categories.create_staged_kinds")
             tx.copy("staged_kind", table.astype({"kind": "str"}).reset_index(names="name_id"))
-            tx.run("categories.add_name_kinds", lexicon=lexicon.version)
+            tx.run("categories.add_name_kinds", lexicon=lexicon.version_in(context))
 
 
 def stored_kinds(run: Run, ids: pd.Index) -> pd.DataFrame:

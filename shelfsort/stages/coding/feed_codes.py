@@ -4,8 +4,6 @@ import logging
 from collections import defaultdict
 
 from shelfsort.coding.sheets import SHOWN_FAULTS
-from shelfsort.stages.coding.imports import code_names
-from shelfsort.stages.coding.verdicts import answers
 from shelfsort.stages.releases.codes import name_key
 from shelfsort.stages.releases.decisions import deciding
 from shelfsort.stages.run import Counts, Run
@@ -21,6 +19,9 @@ def take_feed_codes(run: Run) -> Counts:
     with run.database.transaction() as tx:
         if not tx.value("coding.has_feed_codes"):
             return {}
+    from shelfsort.stages.coding.imports import code_names
+    from shelfsort.stages.coding.verdicts import answers
+
     faults: list[tuple[Row, str]] = []
     said: dict[str, dict[str, Row]] = defaultdict(dict)
     with deciding(run.database) as tx:

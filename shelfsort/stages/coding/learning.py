@@ -12,13 +12,14 @@ from shelfsort.stages.coding.lessons import (
     FIGURES,
     LEARNT,
     SUGGESTIONS,
+    WEIGHTS_KEY,
     LearningState,
 )
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store.database import Transaction
 
 # Raise it whenever a stored classifier would score names differently.
-VERSION = 3
+VERSION = 4
 
 
 @stage
@@ -72,9 +73,10 @@ def write_suggestions(run: Run, tx: Transaction, release: int) -> Counts:
     """Store the run's suggestions. A verdict given meanwhile outranks them in any case."""
     if run.has(FIGURES, tx):
         figures = json.loads(run.load(FIGURES, tx).to_json(orient="records"))[0]
-        tx.run(
-            "coding.add_classifier", run_id=run.run_id, weights=run.key(CLASSIFIER_KEY), **figures
-        )
+        tx.run("coding.add_classifier", run_id=run.run_id, **figures)
+        for key in (CLASSIFIER_KEY, WEIGHTS_KEY):
+            tx.run("store.delete_blob", key=key)
+            tx.run("store.rename_blob", old=run.key(key), new=key)
         tx.run("releases.forget_suggestions")
     then, now = run.load(LEARNT, tx), _state(tx)
     # A published code is permanent. If a decision was undone while the classifier learnt from it,

@@ -20,6 +20,6 @@ class LearningState:
 
 LEARNT = Handoff("learnt", LearningState)
 SUGGESTIONS = Handoff("suggestions", pd.DataFrame)
-# Only if the run trained a new classifier: its row, and the key of its weights.
+# Only if the run trained a new classifier: its row, and the keys of its arrays.
 FIGURES = Handoff("figures", pd.DataFrame)
-CLASSIFIER_KEY = "classifier"
+CLASSIFIER_KEY, WEIGHTS_KEY = "classifier", "classifier/weights"

@@ -19,7 +19,7 @@ from shelfsort.stages.categories.kinds import (
     stored_kinds,
 )
 from shelfsort.stages.categories.proposal import ASSIGNMENTS
-from shelfsort.stages.coding.lessons import CLASSIFIER_KEY, FIGURES, SUGGESTIONS
+from shelfsort.stages.coding.lessons import CLASSIFIER_KEY, FIGURES, SUGGESTIONS, WEIGHTS_KEY
 from shelfsort.stages.coding.taxonomy import stored
 from shelfsort.stages.releases.codes import name_key
 from shelfsort.stages.run import Counts, Run
@@ -30,6 +30,8 @@ PHRASES_KEY = "encoder/phrases"
 # With the same decisions, new names are only scored. A flood, as from a new shop, may bring new
 # words, so it retrains; so does the trickle of ordinary nights, once it has doubled the catalogue.
 FLOOD_SHARE, MOST_GROWTH = 0.25, 2
+# The weights take tens of megabytes. For this many names, only their own rows are read.
+FEW_NAMES = 500
 
 _PHRASES_BY_ENCODER: dict[str, dict[str, np.ndarray]] = {}
 
@@ -49,9 +51,9 @@ def teach(run: Run, taxonomy_id: int, fingerprint: str, last: Row | None) -> Cou
     if new.empty and (last or not scored):
         return {}
     if kept and kept["encoder"] == loader.version and scored:
-        found = Coder.of(kept).suggest(
-            new.join(stored_kinds(run, new.index)), loader.load(new).vectors
-        )
+        weights = blobs.Matrix(run.database, WEIGHTS_KEY, len(kept["classes"]))
+        coder = Coder.of(kept, weights if len(new) <= FEW_NAMES else weights.whole())
+        found = coder.suggest(new.join(stored_kinds(run, new.index)), loader.load(new).vectors)
         counts: Counts = {"scored": len(found)}
     else:
         with run.database.transaction() as tx:
@@ -92,6 +94,7 @@ def _retrain(
     arrays = lesson.coder.arrays() | {"encoder": np.array(loader.version)}
     with run.database.transaction() as tx:
         blobs.save_arrays(tx, run.key(CLASSIFIER_KEY), arrays)
+        blobs.save_matrix(tx, run.key(WEIGHTS_KEY), lesson.coder.model.weights[:])
         run.save(FIGURES, pd.DataFrame([figures]), tx)
     return lesson.suggestions.loc[table.index], {"scored": len(table), "labels": figures["labels"]}
 

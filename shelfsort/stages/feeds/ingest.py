@@ -12,18 +12,20 @@ from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
 
 from shelfsort.errors import ShelfsortError
 from shelfsort.feeds.identity import fold
-from shelfsort.feeds.reader import Feed, open_feed
 from shelfsort.stages.feeds.find import FILES
 from shelfsort.stages.feeds.locations import locate, stamp
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store import blobs
 from shelfsort.store.database import Transaction
+
+if TYPE_CHECKING:
+    from shelfsort.feeds.reader import Feed
 
 # What the user should be told, and of which files.
 Notes = dict[str, list[str]]
@@ -178,6 +180,8 @@ def _reading(run: Run, file: Any, flags: Mapping[str, Any]) -> Reading:
 def _read(
     run: Run, tx: Transaction, source: Source, stamped: tuple[int, float], key: str
 ) -> Reading:
+    from shelfsort.feeds.reader import open_feed
+
     with TemporaryDirectory() as folder:
         copy = Path(folder) / source.name
         if source.replay_of:
@@ -253,7 +257,7 @@ def _snapshot(source: Source, copy: Path) -> None:
         )
 
 
-def _fingerprint(path: Path, feed: Feed, flags: Mapping[str, Any]) -> str:
+def _fingerprint(path: Path, feed: "Feed", flags: Mapping[str, Any]) -> str:
     """Equal bytes are a new file for another shop or a stated day, but not for a later touch."""
     with path.open("rb") as content:
         digest = hashlib.file_digest(content, "sha256")

@@ -25,3 +25,6 @@ ON CONFLICT (name_id) DO UPDATE SET
 -- name: kinds_of_names
 SELECT name_id, kind, coicop2018, ecoicop, sureness FROM name_kind
 WHERE name_id = ANY(CAST(:ids AS integer[]));
+
+-- name: count_categorised_names
+SELECT count(*) FROM assignment WHERE to_release IS NULL;

@@ -27,8 +27,6 @@ INSERT INTO classifier (
     :run_id, :taxonomy_id, :fingerprint, :names, :labels, :target_precision, :threshold, :held_out,
     :held_out_accuracy
 );
-DELETE FROM blob WHERE key = 'classifier';
-UPDATE blob SET key = 'classifier' WHERE key = :weights;
 
 -- name: create_staged_suggestions
 CREATE TEMP TABLE staged_suggestion (

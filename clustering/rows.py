@@ -1,0 +1,30 @@
+"""Scale rows to unit length.
+
+Importing any part of scikit-learn takes most of a second, which a small night cannot spare.
+"""
+
+from typing import Any, Literal
+
+import numpy as np
+from scipy import sparse
+
+
+def normalize(matrix: Any, norm: Literal["l1", "l2"] = "l2", copy: bool = True) -> Any:
+    """As scikit-learn's function of this name: a row of zeros stays, and sparse rows are CSR."""
+    is_sparse = sparse.issparse(matrix)
+    rows = matrix.tocsr() if is_sparse else np.asarray(matrix)
+    rows = rows.astype(rows.dtype if rows.dtype.kind == "f" else np.float64, copy=copy)
+    if is_sparse:
+        counts = np.diff(rows.indptr)
+        filled = np.flatnonzero(counts)
+        sizes = np.abs(rows.data) if norm == "l1" else np.square(rows.data)
+        lengths = np.add.reduceat(sizes, rows.indptr[filled], dtype=np.float64)
+        lengths = lengths if norm == "l1" else np.sqrt(lengths)
+        rows.data /= np.repeat(np.where(lengths > 0, lengths, 1), counts[filled])
+        return rows
+    if norm == "l1":
+        lengths = np.abs(rows).sum(axis=1)
+    else:
+        lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
+    rows /= np.where(lengths < 10 * np.finfo(rows.dtype).eps, 1, lengths)[:, None]
+    return rows
