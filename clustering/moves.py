@@ -2,9 +2,10 @@
 
 from enum import IntEnum
 
-import numba
 import numpy as np
 from scipy import sparse
+
+from clustering.compiled import compiled
 
 
 class Moves(IntEnum):
@@ -36,7 +37,7 @@ def move_nodes(
     return labels
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _move(
     starts: np.ndarray,
     others: np.ndarray,

@@ -1,10 +1,10 @@
 """Nearest neighbours by cosine among dense unit vectors."""
 
 import faiss
-import numba
 import numpy as np
 from scipy import sparse
 
+from clustering.compiled import FEW_QUERIES, compiled
 from clustering.rows import normalize
 
 EXACT_PAIRS = 25_000**2
@@ -48,7 +48,10 @@ def nearest(
     for start in range(0, len(queries), _BATCH):
         rows = order[start : start + _BATCH]
         found = _candidates(points, index, _snap(queries[rows]), wanted)
-        scores = _cosines(vectors, queries[rows], found)
+        if len(queries) <= FEW_QUERIES:
+            scores = np.einsum("ijd,id->ij", vectors[found], queries[rows])
+        else:
+            scores = _cosines(vectors, queries[rows], found)
         if own:
             scores[found == rows[:, None]] = -np.inf
         best = np.lexsort((found, -scores))[:, :k]
@@ -90,7 +93,7 @@ def _inverted_file(points: np.ndarray, wanted: int, seed: int) -> faiss.IndexIVF
     return index
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _cosines(vectors: np.ndarray, queries: np.ndarray, found: np.ndarray) -> np.ndarray:
     cosines = np.empty(found.shape, np.float32)
     for i in range(found.shape[0]):

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-import numba
-
 _BLOCK = 2048
 
 
@@ -15,6 +13,8 @@ def over_rows(kernel: Callable[..., Any], rows: int, *arguments: Any) -> list[An
     Blocks have a fixed size, so sums over them do not depend on the thread count. Plain threads
     compile several times faster than numba's `parallel`, and are safe in forked workers.
     """
+
+    import numba
 
     def run(first: int) -> Any:
         return kernel(first, min(first + _BLOCK, rows), *arguments)

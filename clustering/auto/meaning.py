@@ -43,15 +43,14 @@ def towards_kinds(vectors: np.ndarray, yardsticks: np.ndarray | None, share: flo
     `share` is the part of the variance that those directions get.
     """
     rows = sample(vectors).astype(np.float64)
-    width = rows.shape[1]
+    width, gram = rows.shape[1], rows.T @ rows
     stretch = np.eye(width)
     if yardsticks is not None:
         axes = centre(yardsticks).astype(np.float64).T
-        likeness = np.square(rows @ axes).sum(axis=1).mean() + 1e-9
+        likeness = (axes * (gram @ axes)).sum() / len(rows) + 1e-9
         stretch = (1 - share) * stretch + share / likeness * axes @ axes.T
         stretch = np.linalg.cholesky(stretch + 1e-6 * np.eye(width))
-    rows = rows @ stretch
-    axes = np.linalg.eigh(rows.T @ rows)[1][:, -_DIMENSIONS:]
+    axes = np.linalg.eigh(stretch.T @ gram @ stretch)[1][:, -_DIMENSIONS:]
     return normalize(vectors @ (stretch @ axes).astype(np.float32), copy=False)
 
 

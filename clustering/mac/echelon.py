@@ -3,10 +3,10 @@
 import heapq
 from typing import Any
 
-import numba
 import numpy as np
 from scipy import sparse
 
+from clustering.compiled import compiled
 from clustering.mac.search import Arrays, arrays, as_rows
 
 TOLERANCE = 1e-9
@@ -28,7 +28,7 @@ def rref(X: Any, tolerance: float = TOLERANCE) -> sparse.csr_array:
     return sparse.csr_array((value, (row, column)), shape=(len(pivots), rows.shape[0]))
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _eliminate(
     rows: Arrays, frequency: np.ndarray, tolerance: float
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:

@@ -1,9 +1,9 @@
 """Shrinking a graph, and improving a partition of it."""
 
-import numba
 import numpy as np
 from scipy import sparse
 
+from clustering.compiled import compiled
 from clustering.moves import Moves, move_nodes
 
 _SWEEPS = 20
@@ -37,7 +37,7 @@ def refine(graph: sparse.csr_array, labels: np.ndarray, resolution: float) -> np
     return labels
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _match(left: np.ndarray, right: np.ndarray, n: int, mergers: int) -> np.ndarray:
     leader, taken = np.arange(n), np.zeros(n, np.bool_)
     # Pairs come first. Joining a pair is allowed next, or a star would lose one node a level.

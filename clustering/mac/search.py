@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 from scipy import sparse
 
+from clustering.compiled import FEW_QUERIES, compiled
 from clustering.neighbours import nearest
 from clustering.rows import normalize
 from clustering.threads import over_rows
@@ -55,6 +55,8 @@ def nearest_rows(X: Any, k: int, queries: Any = None) -> tuple[np.ndarray, np.nd
     if asked.shape[1] != rows.shape[1]:
         raise ValueError("The queries and X must have the same number of columns.")
     k = max(0, min(k, rows.shape[0] - own))
+    if not own and asked.shape[0] <= FEW_QUERIES:
+        return _nearest_to_few(rows, k, asked)
     indices = np.zeros((asked.shape[0], k), np.int64)
     cosines = np.zeros((asked.shape[0], k))
     if indices.size:
@@ -78,6 +80,15 @@ def row_dots(rows: sparse.csr_array, left: np.ndarray, right: np.ndarray) -> np.
     return dots.reshape(left.shape)
 
 
+def _nearest_to_few(
+    rows: sparse.csr_array, k: int, queries: sparse.csr_array
+) -> tuple[np.ndarray, np.ndarray]:
+    table = abs((rows @ queries.T).T.toarray())
+    best = np.argsort(-table, axis=1, kind="stable")[:, :k]
+    cosines = np.take_along_axis(table, best, axis=1)
+    return best * (cosines > 0), cosines.clip(max=1)
+
+
 def _nearest_dense(
     rows: sparse.csr_array, k: int, queries: sparse.csr_array, own: bool
 ) -> tuple[np.ndarray, np.ndarray]:
@@ -98,7 +109,7 @@ def _rarest_first(rows: sparse.csr_array, frequency: np.ndarray) -> Arrays:
     return starts, by_rarity[ranks], values
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _dots(rows: Arrays, width: int, left: np.ndarray, right: np.ndarray, dots: np.ndarray) -> None:
     starts, features, values = rows
     spread = np.zeros(width)
@@ -116,7 +127,7 @@ def _dots(rows: Arrays, width: int, left: np.ndarray, right: np.ndarray, dots: n
         dots[pair] = total
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _search(
     first: int,
     last: int,
@@ -168,7 +179,7 @@ def _search(
             spread[query_features[at]] = 0
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _insert(rows: np.ndarray, scores: np.ndarray, size: int, row: int, score: float) -> None:
     """Keep the `size` best in falling order. A tie goes to the lower row."""
     slot = size

@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from clustering.compiled import compiled
 from clustering.mac.echelon import TOLERANCE, rref
 from clustering.mac.search import as_rows, nearest_rows
 
@@ -56,7 +56,7 @@ def _blocks(rows: sparse.csr_array, size: int) -> np.ndarray:
     return _link(strongest // found.shape[1], found.ravel()[strongest], len(found), size)
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled()
 def _link(left: np.ndarray, right: np.ndarray, n: int, limit: int) -> np.ndarray:
     parent, size = np.arange(n), np.ones(n, np.int64)
     for edge in range(len(left)):

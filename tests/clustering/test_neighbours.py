@@ -14,7 +14,7 @@ def unit(n, seed=0, width=16):
     return normalize(np.random.default_rng(seed).normal(size=(n, width))).astype(np.float32)
 
 
-@given(st.integers(1, 60), st.integers(0, 70), st.integers(0, 99))
+@given(st.integers(1, 130), st.integers(0, 70), st.integers(0, 99))
 def test_small_inputs_match_a_full_sort(n, k, seed):
     vectors = unit(n, seed)
     table = vectors @ vectors.T

@@ -8,9 +8,10 @@ For about the same accuracy, LinearSVC takes ten times as long and SGDClassifier
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 from scipy import sparse
+
+from clustering.compiled import compiled
 
 EPOCHS = 5
 
@@ -66,7 +67,7 @@ def fit(
     return weights, echoes
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _epoch(
     indptr: np.ndarray,
     indices: np.ndarray,
