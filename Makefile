@@ -1,6 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --quiet
+# Where Python may not write bytecode, each of many processes would compile the source again.
+COMPILE := $(BIN)/python -m compileall -q clustering shelfsort dags plugins
 
 .DELETE_ON_ERROR:
 .PHONY: install demo test lint extras bench lock
@@ -12,6 +14,7 @@ demo: .venv/installed
 
 # In file order, so that the long Airflow tests start first, and with one thread a worker.
 test: lint
+	$(COMPILE)
 	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/test-installed
@@ -27,6 +30,7 @@ extras: .venv/test-installed
 
 # Run some of them with, for example, make bench ONLY="mac ingest".
 bench: extras
+	$(COMPILE)
 	$(INSTALL) -c requirements.txt --group bench
 	$(BIN)/python -m benchmarks $(ONLY)
 

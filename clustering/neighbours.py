@@ -10,7 +10,7 @@ from clustering.rows import normalize
 EXACT_PAIRS = 25_000**2
 _GRID = 2.0**11
 _SPARE = 8
-_PROBES = 32
+_PROBES = 16
 _BATCH = 16_384
 
 

@@ -1,4 +1,4 @@
-"""Scale rows to unit length.
+"""Work on each row of a matrix.
 
 Importing any part of scikit-learn takes most of a second, which a small night cannot spare.
 """
@@ -28,3 +28,18 @@ def normalize(matrix: Any, norm: Literal["l1", "l2"] = "l2", copy: bool = True) 
         lengths = np.sqrt(np.einsum("ij,ij->i", rows, rows))
     rows /= np.where(lengths < 10 * np.finfo(rows.dtype).eps, 1, lengths)[:, None]
     return rows
+
+
+def largest(table: Any) -> tuple[np.ndarray, np.ndarray]:
+    """Each row's largest entry in a sparse table: its first column (0 unless positive), and value.
+
+    SciPy's `argmax` loops over the rows in Python.
+    """
+    rows = sparse.csr_array(table)
+    rows.sum_duplicates()
+    values, columns = rows.max(axis=1).toarray(), np.zeros(rows.shape[0], np.int64)
+    row = np.repeat(np.arange(rows.shape[0]), np.diff(rows.indptr))
+    peaks = np.flatnonzero((rows.data == values[row]) & (rows.data > 0))
+    filled, first = np.unique(row[peaks], return_index=True)
+    columns[filled] = rows.indices[peaks[first]]
+    return columns, values

@@ -7,6 +7,7 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from clustering.a2snmf.graph import as_graph
+from clustering.rows import largest
 
 WORD_WEIGHT = 0.3
 
@@ -50,9 +51,8 @@ def prototypes(bags: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:
 
 def strongest(table: Any) -> np.ndarray:
     """The column of each row's largest entry, or -1 where none is positive."""
-    table = sparse.csr_array(table)
-    table.sum_duplicates()
-    return np.where(table.max(axis=1).toarray() > 0, table.argmax(axis=1), -1).astype(np.int64)
+    columns, values = largest(table)
+    return np.where(values > 0, columns, -1)
 
 
 def votes(affinity: sparse.csr_array, labels: np.ndarray) -> sparse.csr_array:

@@ -58,11 +58,20 @@ def cluster_count(graph: sparse.csr_array, corpus: Corpus) -> int:
     n = graph.shape[0]
     if corpus.n_clusters:
         return min(corpus.n_clusters, n)
-    labels = communities(
-        graph, _volume(graph), usual_resolution(n), np.random.default_rng(corpus.seed)
-    )
-    natural = np.count_nonzero(np.bincount(labels) > 1)
+    natural = np.count_nonzero(np.bincount(_natural(graph, corpus.seed)) > 1)
     return int(np.clip(round(natural * corpus.granularity), 1, n))
+
+
+def quick_partition(graph: sparse.csr_array, corpus: Corpus) -> np.ndarray:
+    """About `cluster_count` clusters. Unless a number is asked for, none is searched for."""
+    if corpus.n_clusters or corpus.granularity != 1:
+        return partition(graph, cluster_count(graph, corpus), corpus.seed, runs=0)
+    return _natural(graph, corpus.seed)
+
+
+def _natural(graph: sparse.csr_array, seed: int) -> np.ndarray:
+    resolution = usual_resolution(graph.shape[0])
+    return communities(graph, _volume(graph), resolution, np.random.default_rng(seed))
 
 
 def partition(graph: sparse.csr_array, k: int, seed: int, runs: int = _ENSEMBLE) -> np.ndarray:

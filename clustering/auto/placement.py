@@ -12,7 +12,7 @@ from clustering.auto.shelving import hold, trust
 from clustering.auto.views import Nearest, side_by_side
 from clustering.lexicon.kinds import KIND, SHELF, ancestors, kinds
 from clustering.results import Assigned, Placed
-from clustering.rows import normalize
+from clustering.rows import largest, normalize
 
 _VOTERS = 15
 # Levels of trust in a reading.
@@ -111,4 +111,5 @@ def _winners(
 ) -> tuple[np.ndarray, np.ndarray]:
     ids, columns = np.unique(labels, return_inverse=True)
     table = ballots @ membership(columns) + extra
-    return ids[table.argmax(axis=1)], table.max(axis=1).toarray() / table.sum(axis=1)
+    winners, votes = largest(table)
+    return ids[winners], votes / table.sum(axis=1)

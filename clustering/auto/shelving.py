@@ -11,7 +11,7 @@ from clustering.auto.communities import communities, contract, membership, renum
 from clustering.auto.corpus import Readings
 from clustering.auto.partition import LOYALTY, favour
 from clustering.lexicon.kinds import DEPARTMENT, KIND, SHELF, UNKNOWN, ancestors
-from clustering.rows import normalize
+from clustering.rows import largest, normalize
 
 # A text without a reading joins a shelf that has this share of its neighbours' belief.
 ADOPTION = 0.25
@@ -102,7 +102,7 @@ def of_clusters(labels: np.ndarray, kinds: np.ndarray, level: int) -> np.ndarray
 
 def _commonest(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
     ids, columns = np.unique(values, return_inverse=True)
-    return ids[(membership(groups).T @ membership(columns)).tocsr().argmax(axis=1)]
+    return ids[largest(membership(groups).T @ membership(columns))[0]]
 
 
 def _propagate(
@@ -118,17 +118,18 @@ def _propagate(
         belief = own + links @ belief
         belief.data[belief.data < _FAINT] = 0
         belief.eliminate_zeros()
-    return ids[belief.argmax(axis=1)], belief.max(axis=1).toarray()
+    likeliest, strength = largest(belief)
+    return ids[likeliest], strength
 
 
 def _absorb(graph: sparse.csr_array, labels: np.ndarray, is_stray: np.ndarray) -> np.ndarray:
     """Strays join the category that most of their links go to, if they have any."""
     labels, is_stray = labels.copy(), is_stray.copy()
     while is_stray.any() and not is_stray.all():
-        votes = graph[is_stray][:, ~is_stray] @ membership(labels[~is_stray])
-        has_votes = votes.max(axis=1).toarray() > 0
+        winners, votes = largest(graph[is_stray][:, ~is_stray] @ membership(labels[~is_stray]))
+        has_votes = votes > 0
         if not has_votes.any():
             break
         moved = np.flatnonzero(is_stray)[has_votes]
-        labels[moved], is_stray[moved] = votes.argmax(axis=1)[has_votes], False
+        labels[moved], is_stray[moved] = winners[has_votes], False
     return renumber(labels)

@@ -1,6 +1,7 @@
 """The steps of `auto`. The night runs each as a task, and `run_steps` runs them all."""
 
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy import sparse
@@ -15,7 +16,7 @@ from clustering.auto.partition import (
     as_links,
     cluster_count,
     neighbour_count,
-    partition,
+    quick_partition,
     rank_graph,
 )
 from clustering.neighbours import nearest
@@ -69,7 +70,7 @@ def affinities(corpus: Corpus, features: Features) -> Affinities:
 def a2snmf(corpus: Corpus, affinities: Affinities) -> A2snmfFit:
     """A²SNMF's own clusters, and the texts that it sets aside as fitting none."""
     graph = affinities.semantic
-    start = partition(graph, cluster_count(graph, corpus), corpus.seed, runs=0)
+    start = quick_partition(graph, corpus)
     fit = factorise(normalise(graph), start, max_iter=_ITERATIONS)
     return A2snmfFit(
         renumber(reassign(graph, fit.memberships)[0]), fit.outliers, np.asarray(fit.loss_curve)
@@ -81,15 +82,20 @@ def both_methods(
 ) -> tuple[Features, MacFit, Affinities, A2snmfFit]:
     """All that `combine` needs. `progress` gets each further share of the work as it ends."""
     features = views.features(corpus)
-    groups = subspaces(features)
-    progress(0.25)
-    by_words = mac(corpus, groups, dissimilarities(features, groups))
-    progress(0.25)
-    graph = affinities(corpus, features)
-    progress(0.25)
-    by_meaning = a2snmf(corpus, graph)
-    progress(0.25)
-    return features, by_words, graph, by_meaning
+    progress(0.2)
+
+    def by_words() -> MacFit:
+        groups = subspaces(features)
+        return mac(corpus, groups, dissimilarities(features, groups))
+
+    # The two methods share nothing, and spend their time in code that lets other threads run.
+    with ThreadPoolExecutor(1) as pool:
+        mac_fit = pool.submit(by_words)
+        graph = affinities(corpus, features)
+        progress(0.3)
+        by_meaning = a2snmf(corpus, graph)
+    progress(0.5)
+    return features, mac_fit.result(), graph, by_meaning
 
 
 def run_steps(

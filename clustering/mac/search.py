@@ -10,9 +10,10 @@ from clustering.neighbours import nearest
 from clustering.rows import normalize
 from clustering.threads import over_rows
 
-POSTINGS_PER_NEIGHBOUR = 400
+POSTINGS_PER_NEIGHBOUR = 150
 EXACT_PRODUCTS = 300_000_000
-_RESCORED_PER_NEIGHBOUR = 5
+_RESCORED_PER_NEIGHBOUR = 4
+_BANDS = 1024
 _DENSE_SHARE = 0.1
 
 Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]
@@ -145,8 +146,7 @@ def _search(
     n, k = len(starts) - 1, indices.shape[1]
     sums, seen, met = np.zeros(n), np.zeros(n, np.bool_), np.empty(n + 1, np.int64)
     spread = np.zeros(len(posting_starts) - 1)
-    shortlist = np.empty(_RESCORED_PER_NEIGHBOUR * k, np.int64)
-    partial = np.empty(len(shortlist))
+    bands, tally = np.empty(n, np.int64), np.empty(_BANDS + 1, np.int64)
     for query in range(first, last):
         left, count = budget, 0
         for at in range(query_starts[query], query_starts[query + 1]):
@@ -160,29 +160,31 @@ def _search(
                 seen[row] = True
                 sums[row] += value * weights[posting]
             left -= stop - start
-        size = k if left >= 0 else len(shortlist)
-        for slot in range(size):
-            partial[slot] = 0
+        # Counting the sums by bands finds the best of them much sooner than sorting would.
+        tally[:] = 0
         for at in range(count):
             row = met[at]
-            score = abs(sums[row])
-            if score >= partial[size - 1] and not (own and row == query):
-                _insert(shortlist, partial, size, row, score)
+            bands[at] = min(int(abs(sums[row]) * _BANDS), _BANDS)
+            tally[bands[at]] += 1
             sums[row], seen[row] = 0, False
-        for slot in range(size):
-            if partial[slot] > 0:
-                row, total = shortlist[slot], 0.0
+        lowest, wanted = _BANDS + 1, own + k * (1 if left >= 0 else _RESCORED_PER_NEIGHBOUR)
+        while lowest and wanted > 0:
+            lowest -= 1
+            wanted -= tally[lowest]
+        for candidate in range(count):
+            row, total = met[candidate], 0.0
+            if bands[candidate] >= lowest and not (own and row == query):
                 for at in range(starts[row], starts[row + 1]):
                     total += values[at] * spread[features[at]]
-                _insert(indices[query], cosines[query], k, row, abs(total))
+                _insert(indices[query], cosines[query], row, abs(total))
         for at in range(query_starts[query], query_starts[query + 1]):
             spread[query_features[at]] = 0
 
 
 @compiled()
-def _insert(rows: np.ndarray, scores: np.ndarray, size: int, row: int, score: float) -> None:
-    """Keep the `size` best in falling order. A tie goes to the lower row."""
-    slot = size
+def _insert(rows: np.ndarray, scores: np.ndarray, row: int, score: float) -> None:
+    """Keep the best in falling order. A tie goes to the lower row."""
+    slot = size = len(rows)
     while slot and (
         score > scores[slot - 1] or (score == scores[slot - 1] > 0 and row < rows[slot - 1])
     ):
