@@ -1,5 +1,6 @@
 """Product names as text that can be compared: repaired, without pack sizes, split into words."""
 
+import re
 import unicodedata
 
 import regex
@@ -29,6 +30,7 @@ _SIZE = regex.compile(
 )
 _WORD = regex.compile(r"[\p{L}\p{N}][\p{L}\p{M}\p{N}]*(?:['&][\p{L}\p{M}]+)*")
 _TOKEN = regex.compile(rf"(?V1)([{UNSPACED}]+)|((?:{_SPACED_LETTER}|[\p{{N}}'&])+)")
+_ASCII_TOKEN = re.compile(r"[A-Za-z0-9'&]+")
 _LETTER = regex.compile(r"\p{L}")
 _CHARACTER = regex.compile(r"\X")
 _NOISE = regex.compile(r"[®™©℠\p{Cf}]")
@@ -37,6 +39,8 @@ _BLANKS = regex.compile(r"[\s\p{Cc}]+")
 
 def repair(name: str) -> str:
     """Undo mojibake and HTML entities, normalise Unicode and spacing, and fold the case."""
+    if name.isascii() and name.isprintable() and not ("&" in name and ";" in name):
+        return " ".join(name.lower().split())
     if not name.isascii() or "&" in name:
         import ftfy
 
@@ -53,6 +57,8 @@ def clean(name: str) -> str:
 
 def tokens(text: str) -> list[str]:
     """The words of a cleaned text. A script without spaces gives characters and their pairs."""
+    if text.isascii():
+        return _ASCII_TOKEN.findall(text)
     found: list[str] = []
     for unspaced, word in _TOKEN.findall(text):
         if word:

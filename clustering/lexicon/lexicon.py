@@ -3,6 +3,7 @@
 import hashlib
 import heapq
 import math
+import re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -172,9 +173,10 @@ class Lexicon:
         """Every word of each language's terms. This is much quicker than indexing them all."""
         found = {}
         for code, paths in self._sources.items():
-            text = "\n".join(map(files.text_of, paths))
-            terms = regex.sub(r"(?m)^[^=\n]*|@[^,\n]*", "", text)
-            found[code] = set(_WORD.findall(fold(terms)))
+            lines = "\n".join(map(files.text_of, paths)).split("\n")
+            terms = re.sub(r"@[^,\n]*", "", "\n".join(line.partition("=")[2] for line in lines))
+            distinct = set(terms.replace(",", " ").split())
+            found[code] = set(_WORD.findall(fold(" ".join(distinct))))
         return found
 
     def _letters_known(self, piece: str) -> np.ndarray:

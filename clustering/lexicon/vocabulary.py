@@ -79,20 +79,22 @@ class Vocabulary:
             self.by_rarest_word[min(term.words, key=self._uses.__getitem__)].append(term)
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         self._by_start: dict[str, list[str]] = defaultdict(list)
+        self._long_words: dict[str, list[str]] = defaultdict(list)
         for word in sorted(self._own):
             for stem in self._stems(word):
                 self._by_stem[stem].append(word)
             self._by_start[word[:_SHORTEST_CUT]].append(word)
+            if word[_SHORTEST_MISSPELT:]:
+                self._long_words[word[:2]].append(word)
         self.words_of = lru_cache(maxsize=200_000)(self._words_of)
         self._by_shortened = cache(self._shortened_words)
 
     def _shortened_words(self, start: str) -> dict[str, list[str]]:
         """Two words that are one letter apart are equal once a letter is left out of either."""
         found = defaultdict(list)
-        for word in self._own:
-            if word.startswith(start) and word[_SHORTEST_MISSPELT:]:
-                for short in _shortened(word):
-                    found[short].append(word)
+        for word in self._long_words.get(start, ()):
+            for short in _shortened(word):
+                found[short].append(word)
         return found
 
     def coverage(self, piece: str) -> float:

@@ -55,8 +55,8 @@ def nearest_rows(X: Any, k: int, queries: Any = None) -> tuple[np.ndarray, np.nd
     if asked.shape[1] != rows.shape[1]:
         raise ValueError("The queries and X must have the same number of columns.")
     k = max(0, min(k, rows.shape[0] - own))
-    if not own and asked.shape[0] <= FEW_QUERIES:
-        return _nearest_to_few(rows, k, asked)
+    if asked.shape[0] <= FEW_QUERIES:
+        return _nearest_to_few(rows, k, asked, own)
     indices = np.zeros((asked.shape[0], k), np.int64)
     cosines = np.zeros((asked.shape[0], k))
     if indices.size:
@@ -81,9 +81,11 @@ def row_dots(rows: sparse.csr_array, left: np.ndarray, right: np.ndarray) -> np.
 
 
 def _nearest_to_few(
-    rows: sparse.csr_array, k: int, queries: sparse.csr_array
+    rows: sparse.csr_array, k: int, queries: sparse.csr_array, own: bool
 ) -> tuple[np.ndarray, np.ndarray]:
     table = abs((rows @ queries.T).T.toarray())
+    if own:
+        np.fill_diagonal(table, 0)
     best = np.argsort(-table, axis=1, kind="stable")[:, :k]
     cosines = np.take_along_axis(table, best, axis=1)
     return best * (cosines > 0), cosines.clip(max=1)

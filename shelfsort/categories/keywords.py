@@ -1,7 +1,7 @@
 """What a group's own words say: its keywords, its examples, and a label where no kind is known."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 
@@ -17,9 +17,14 @@ _STRANGE, _OPENING = 0.5, 0.3
 
 
 class Words:
-    def __init__(self, groups: Mapping[int, Sequence[str]], vocabulary: Vocabulary) -> None:
+    def __init__(
+        self,
+        groups: Mapping[int, Sequence[str]],
+        vocabulary: Vocabulary,
+        words_of: Callable[[str], list[str]],
+    ) -> None:
         self._groups, self._vocabulary = groups, vocabulary
-        self._words = {group: list(map(_words, names)) for group, names in groups.items()}
+        self._words = {group: list(map(words_of, names)) for group, names in groups.items()}
         self._everywhere = Counter(w for own in self._words.values() for name in own for w in name)
 
     def keywords(self, group: int) -> list[str]:
@@ -40,7 +45,7 @@ class Words:
         weights = {word: weight(word) for word in counts}
         return sorted(filter(weights.get, counts), key=lambda w: (-weights[w], w))[:KEYWORDS]
 
-    def cover(self, group: int, by_head: bool) -> list[str]:
+    def cover(self, group: int, keywords: Sequence[str], by_head: bool) -> list[str]:
         """Up to three keywords, each for names that those before it leave out.
 
         With `by_head`, a word that most names have where the language puts its heads comes first.
@@ -49,7 +54,7 @@ class Words:
         side = 0 if self._vocabulary.head_first else -1
         heads = Counter(name[side] for name in left if name[1:] and by_head)
         usual = [word for word, count in heads.items() if 2 * count > len(left)]
-        for word in [*usual, *self.keywords(group)]:
+        for word in [*usual, *keywords]:
             rest = [name for name in left if word not in name]
             if not found or len(left) - len(rest) >= 0.3 * len(self._words[group]):
                 left, found = rest, [*found, word]
@@ -72,7 +77,7 @@ class Words:
         return list(found)
 
 
-def _words(name: str) -> list[str]:
+def words_of(name: str) -> list[str]:
     every = [word for word in tokens(clean(name)) if len(word) <= _LONGEST_WORD]
     long = [word for word in every if len(word) > (1 if is_unspaced(word) else 2)]
     return list(dict.fromkeys(long or every))

@@ -4,14 +4,16 @@ import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 
 from clustering.lexicon.kinds import DEPARTMENT, KIND, SECTION, SHELF, UNKNOWN, VARIETY, kinds
-from clustering.lexicon.lexicon import Lexicon
+from clustering.lexicon.lexicon import Context, Lexicon
 from clustering.text import repair
-from shelfsort.categories.keywords import Words
+from shelfsort.categories.keywords import Words, words_of
 
 SAMPLE_PER_GROUP = 150
 UNNAMED = "Unnamed products"
@@ -31,12 +33,28 @@ class Description:
     section: str
 
 
+class Read(NamedTuple):
+    """A catalogue's context and, if they are at hand, the names' readings."""
+
+    context: Context
+    kinds: np.ndarray = np.zeros(0, int)
+    sureness: np.ndarray = np.zeros(0)
+
+
 class Describer:
     """Labels are in the main language of all the names."""
 
-    def __init__(self, names: Sequence[str], lexicon: Lexicon) -> None:
+    def __init__(self, names: Sequence[str], lexicon: Lexicon, read: Read | None = None) -> None:
+        """`read` saves reading the names again."""
         self._names, self._lexicon = names, lexicon
-        self._context = replace(lexicon.context(names), uses_guesses=False)
+        context = read.context if read else lexicon.context(names)
+        # A guess at a kind is too poor to name a category by.
+        self._context = replace(context, uses_guesses=False)
+        self._readings: dict[str, tuple[int, float]] = {}
+        if read and len(read.kinds) and not context.uses_guesses:
+            pairs = zip(read.kinds.tolist(), read.sureness.tolist(), strict=True)
+            self._readings = dict(zip(names, pairs, strict=True))
+        self._words_of = cache(words_of)
         self._language = next(iter(self._context.languages))
         self._luck = [zlib.crc32(name.encode(errors="replace")) for name in names]
 
@@ -49,16 +67,14 @@ class Describer:
         for group, luck, name in zip(groups.tolist(), self._luck, self._names, strict=True):
             members[max(group, -1)].append((luck, name))
         samples = {g: [n for _, n in sorted(own)[:SAMPLE_PER_GROUP]] for g, own in members.items()}
-        words = Words(samples, self._lexicon.vocabulary(self._language))
+        words = Words(samples, self._lexicon.vocabulary(self._language), self._words_of)
         wanted = [g for g in samples if g >= 0 and (only is None or g in only)]
         used, found = set(map(_key, taken)), {}
         # Of two groups that want one label, the larger gets it.
         for group in sorted(wanted, key=lambda g: (-len(members[g]), samples[g])):
             shares = self._shares(samples[group])
-            keywords, cover = (
-                words.keywords(group),
-                words.cover(group, not self._context.is_foreign),
-            )
+            keywords = words.keywords(group)
+            cover = words.cover(group, keywords, not self._context.is_foreign)
             options = self._options(shares, cover, keywords)
             label = next(option for option in options if _key(option) not in used)
             used.add(_key(label))
@@ -69,14 +85,19 @@ class Describer:
 
     def _shares(self, names: Sequence[str]) -> dict[int, float]:
         """The share of the readings, weighted by their sureness, at or below each kind."""
-        readings = [r for r in self._lexicon.read(names, self._context) if r.kind != UNKNOWN]
-        total = sum(reading.sureness**2 for reading in readings)
+        if unread := [name for name in names if name not in self._readings]:
+            for name, reading in zip(
+                unread, self._lexicon.read(unread, self._context), strict=True
+            ):
+                self._readings[name] = reading.kind, reading.sureness
+        readings = [each for each in map(self._readings.__getitem__, names) if each[0] != UNKNOWN]
+        total = sum(sureness**2 for _, sureness in readings)
         if total <= KNOWN * len(names) * (1 + self._context.is_foreign):
             return {}
         shares: dict[int, float] = defaultdict(float)
-        for reading in readings:
-            for kind in kinds()[reading.kind].lineage:
-                shares[kind] += reading.sureness**2 / total
+        for own, sureness in readings:
+            for kind in kinds()[own].lineage:
+                shares[kind] += sureness**2 / total
         return dict(shares)
 
     def _options(

@@ -8,7 +8,7 @@ import pandas as pd
 
 from clustering.auto.parents import DOMINANT
 from clustering.lexicon.lexicon import Lexicon
-from shelfsort.categories.labels import Describer
+from shelfsort.categories.labels import Describer, Read
 
 COLUMNS = ["category_id", "label", "keywords", "examples", "parent_label", "section_label"]
 
@@ -20,6 +20,7 @@ def describe_categories(
     lexicon: Lexicon,
     labels: Mapping[int, str],
     sections: Collection[str] = (),
+    read: Read | None = None,
 ) -> pd.DataFrame:
     """One row for each category in `parents`. Those that have `labels` keep them.
 
@@ -27,7 +28,7 @@ def describe_categories(
     """
     if not parents:
         return pd.DataFrame(columns=COLUMNS)
-    describe = Describer(names, lexicon).describe
+    describe = Describer(names, lexicon, read).describe
     taken = [labels[id_] for id_ in labels.keys() & set(ids.tolist())]
     born, kept = parents.keys() - labels.keys(), parents.keys() & labels.keys()
     own = describe(ids, born, taken) if born else {}

@@ -18,6 +18,7 @@ from clustering.encoders import DEFAULT_MODEL
 from clustering.lexicon.kinds import UNKNOWN, kinds
 from clustering.mac import MAC
 from clustering.text import clean
+from shelfsort.categories.labels import Read
 from shelfsort.categories.naming import describe_categories
 from shelfsort.errors import ShelfsortError
 from shelfsort.lexicon import lexicon_with
@@ -65,7 +66,12 @@ def categorise(
     else:
         parents, context = np.arange(ids.max()), lexicon.context(list(names))
         readings = lexicon.read(list(names), context)
-    described = describe_categories(list(names), ids, dict(enumerate(parents, 1)), lexicon, {})
+    read = Read(
+        context, np.array([r.kind for r in readings]), np.array([r.sureness for r in readings])
+    )
+    described = describe_categories(
+        list(names), ids, dict(enumerate(parents, 1)), lexicon, {}, read=read
+    )
     described = described.set_index("category_id").reindex(ids)
     if context.warning:
         log.warning("%s", context.warning)

@@ -40,7 +40,8 @@ def senses() -> list[tuple[int, Codes]]:
 def sense_numbers(table: pd.DataFrame) -> np.ndarray:
     """From the columns `kind`, `coicop2018` and `ecoicop`. -1 for a name that was not read."""
     known = {(kinds()[kind].name, *codes): at for at, (kind, codes) in enumerate(senses())}
-    rows = table[["kind", *Codes._fields]].astype(object).fillna("").itertuples(False, None)
+    columns = (table[name].astype(object).fillna("").tolist() for name in ("kind", *Codes._fields))
+    rows = zip(*columns, strict=True)
     return np.array([known.get(row, -1) for row in rows], np.int64)
 
 

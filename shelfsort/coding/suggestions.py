@@ -1,6 +1,6 @@
 """From names and what people have said, to three suggestions and a place in the queue for each."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,24 +33,31 @@ class Coder:
     def suggest(self, table: pd.DataFrame, vectors: np.ndarray) -> pd.DataFrame:
         """For names that came after training. A category that is new goes to the queue's head."""
         parts = []
+        for names, shares, found in self.scored(table, vectors):
+            is_settled = found["is_confident"].to_numpy()
+            useful = order.usefulness(names, shares, is_settled, ~is_settled, 0)
+            is_new = ~np.isin(names.categories, self.model.category_ids)
+            useful = np.where(is_new, 10 * useful, useful)
+            parts.append(found.assign(position=-useful, reason="new"))
+        return pd.concat(parts)
+
+    def scored(
+        self, table: pd.DataFrame, vectors: np.ndarray
+    ) -> Iterator[tuple[Placed, np.ndarray, pd.DataFrame]]:
+        """Chunks of the names, each with its shares and its answers."""
         most = min(CHUNK_NAMES, MAX_SCORES // len(self.classes))
         for rows in np.array_split(np.arange(len(table)), len(table) // most + 1):
             chunk = table.iloc[rows]
             names = Placed.of(self.model.space.place(_texts(chunk, vectors[rows])), chunk)
             shares = self.model.shares(names)
             found = self.describe(names, shares, self.model.threshold)
-            is_settled = found["is_confident"].to_numpy()
-            useful = order.usefulness(names, shares, is_settled, ~is_settled, 0)
-            is_new = ~np.isin(names.categories, self.model.category_ids)
-            useful = np.where(is_new, 10 * useful, useful)
-            parts.append(found.assign(position=-useful, reason="new").set_axis(chunk.index))
-        return pd.concat(parts)
+            yield names, shares, found.set_axis(chunk.index)
 
     def describe(self, names: Placed, shares: np.ndarray, threshold: float) -> pd.DataFrame:
         best, margins = shares.argmax(axis=1), classifier.margins(shares)
         codes = np.flatnonzero(self.classes != OUT_OF_SCOPE)
-        ranked = np.argsort(-shares[:, codes], axis=1, kind="stable")[:, :3]
-        top = dict(zip(("first", "second", "third"), self.classes[codes][ranked].T, strict=False))
+        ranked = _best_columns(shares.take(codes, axis=1), 3)
+        top = dict(zip(("first", "second", "third"), self.classes[codes][ranked], strict=False))
         evidence = self.model.witnesses.evidence(names, shares)
         is_confident = (evidence >= threshold) & self.is_taught[best]
         return pd.DataFrame(
@@ -125,7 +132,8 @@ class Study:
         reasons = np.where(is_covered, "doubtful", "no decision in its category")
         found = found.assign(position=-useful, reason=reasons)
         if len(rest := self._rest):
-            others = coder.suggest(table.iloc[rest], self._vectors[rest])
+            chunks = coder.scored(table.iloc[rest], self._vectors[rest])
+            others = pd.concat(answers for _, _, answers in chunks)
             others = others.assign(position=-order.alone(others["margin"]), reason="doubtful")
             others["is_confident"] &= table["answer"].iloc[rest].isna()
             found = pd.concat([found, others]).loc[table.index]
@@ -140,6 +148,15 @@ class Study:
     def _taught(self, table: pd.DataFrame) -> Taught:
         numbers = pd.Index(self._classes).get_indexer(table["answer"].map(self._answers))
         return Taught(numbers, (numbers >= 0) & (table["source"] == "person").to_numpy(bool))
+
+
+def _best_columns(shares: np.ndarray, count: int) -> np.ndarray:
+    """A row for each rank. This is much quicker than sorting, and it overwrites `shares`."""
+    found = np.empty((min(count, shares.shape[1]), len(shares)), np.int64)
+    for best in found:
+        best[:] = shares.argmax(axis=1)
+        shares[np.arange(len(shares)), best] = -np.inf
+    return found
 
 
 def _texts(table: pd.DataFrame, vectors: np.ndarray) -> Texts:

@@ -63,7 +63,7 @@ class Transaction:
         import pandas as pd
 
         result = self.connection.execute(queries()[query], parameters)
-        return pd.DataFrame.from_records(result.all(), columns=list(result.keys()))
+        return pd.DataFrame.from_records(list(map(tuple, result)), columns=list(result.keys()))
 
     def table(self, query: str, schema: "pa.Schema", /, **parameters: Any) -> "pa.Table":
         """Fetch a large result with COPY, which makes no Python object per cell."""

@@ -1,5 +1,7 @@
 """Each stage of MAC against a slow, literal version."""
 
+from unittest.mock import patch
+
 import numba
 import numpy as np
 import pandas as pd
@@ -142,13 +144,14 @@ def test_the_row_affinity_equals_the_literal_one():
     assert mac.row_affinity(mac.dissimilarities(X, lines, None)) == pytest.approx(expected)
 
 
-@given(integers, st.integers(1, 14), st.booleans(), st.sampled_from([1, 70]))
-def test_small_searches_are_exact(X, k, own, copies):
+@given(integers, st.integers(1, 14), st.booleans(), st.sampled_from([0, 64]))
+def test_small_searches_are_exact(X, k, own, few):
     assume(X.any())
     X = normalize(X)
-    queries = X if own else np.tile(X[::-2], (copies, 1))
+    queries = X if own else X[::-2]
     cosines = abs(queries @ X.T) * (1 - np.eye(len(X)) if own else 1)
-    found, reported = search.nearest_rows(X, k, None if own else queries)
+    with patch.object(search, "FEW_QUERIES", few):
+        found, reported = search.nearest_rows(X, k, None if own else queries)
     assert reported == pytest.approx(-np.sort(-cosines)[:, : min(k, len(X) - own)])
     assert reported == pytest.approx(np.take_along_axis(cosines, found, 1) * (reported > 0))
 

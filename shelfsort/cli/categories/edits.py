@@ -6,6 +6,7 @@ import typer
 
 from shelfsort.cli import console, session
 from shelfsort.errors import ShelfsortError
+from shelfsort.settings import load_settings
 
 if TYPE_CHECKING:
     from shelfsort.stages.releases.decisions import Decision
@@ -41,7 +42,7 @@ def split(
     from shelfsort.stages.categories import edits
 
     database, who = session.database(), session.user()
-    confirm(edits.split(database, category, label, who, containing=containing))
+    confirm(edits.split(database, load_settings(), category, label, who, containing=containing))
 
 
 @category.command()

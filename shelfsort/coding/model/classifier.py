@@ -21,6 +21,7 @@ from shelfsort.coding.model.evidence import Witnesses
 from shelfsort.coding.model.features import Space, Texts
 from shelfsort.coding.model.names import Placed
 from shelfsort.coding.model.prior import first_scores
+from shelfsort.coding.model.product import times
 
 MAX_WEIGHTS = 30_000_000
 MAX_WITNESSES = 2_000
@@ -167,7 +168,8 @@ class Learner:
         trust = np.float32(0.3 + 0.3 * scarcity)
         scores = trust * (self.first_scores + 1) - 1
         weights, _ = svm.fit(self.rows, known, classes, costs, self.n_classes, scores[known])
-        scores += self.rows.scores(weights)
+        if len(known):
+            scores += self.rows.scores(weights)
         nearest = neighbours.nearest_by_class(self.nearby, taught.classes, self.n_classes)
         scores += np.float32(0.35 * (1 - scarcity)) * nearest**2
         # Until decisions pull them apart, the shrunk scores lie close together.
@@ -181,7 +183,7 @@ class Learner:
         usual = normalize(members @ own + np.float32(1e-6), "l1")
         shares, reach = own, np.float32(0.55 * scarcity**2)
         for _ in range(3 if scarcity else 0):
-            shares = (1 - reach) * own + reach * (self.graph @ shares)
+            shares = (1 - reach) * own + reach * times(self.graph, shares)
         luck = np.random.default_rng(0).random(len(known))
         heard = known[np.argsort(luck - taught.is_single[known])[:MAX_WITNESSES]]
         witnesses = Witnesses(self.names[heard], taught.classes[heard], self.by_sense)

@@ -12,6 +12,7 @@ import numpy as np
 from scipy import sparse
 
 from clustering.compiled import compiled
+from shelfsort.coding.model.product import times
 
 EPOCHS = 5
 
@@ -30,7 +31,7 @@ class Features:
     def scores(self, weights: np.ndarray) -> np.ndarray:
         """The weights' rows are for the letters, then for the vectors."""
         width = self.letters.shape[1]
-        return self.letters @ weights[:width] + self.vectors @ weights[width:]
+        return times(self.letters, weights[:width]) + self.vectors @ weights[width:]
 
     def compact(self) -> tuple["Features", np.ndarray]:
         """Without the columns that no row uses, and the weights' rows for those that are left."""

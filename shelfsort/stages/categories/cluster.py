@@ -9,7 +9,7 @@ from dataclasses import replace
 import pandas as pd
 
 from shelfsort.stages.categories import methods, new_names
-from shelfsort.stages.categories.kinds import lexicon_of
+from shelfsort.stages.categories.kinds import lexicon_of, stored_reading
 from shelfsort.stages.categories.new_names import KNOWN, MATCHED, NEW_NAMES, PLACED
 from shelfsort.stages.categories.proposal import is_current, propose
 from shelfsort.stages.run import Counts, Handoff, Run, stage
@@ -66,8 +66,9 @@ def combine_and_label(run: Run) -> Counts:
     new, parents = night.conclude(draft, known.table, results, model.next_category_id)
     both = pd.concat([part.sample(size).table for part in (known, new)])
     ids = both["category_id"].fillna(-1).to_numpy(int)
+    read = stored_reading(run, both.index) if parents else None
     categories = describe_categories(
-        both["name"].tolist(), ids, parents, lexicon_of(run.settings), labels, sections
+        both["name"].tolist(), ids, parents, lexicon_of(run.settings), labels, sections, read
     )
     weight = model.lexical_weight if len(known) else fitted.lexical_weight if fitted else 0.5
     propose(run, new, categories, loader.version, float(weight))

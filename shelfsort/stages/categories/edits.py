@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from shelfsort.errors import ShelfsortError
+from shelfsort.settings import Settings
 from shelfsort.stages.categories.lookup import find_category
 from shelfsort.stages.releases import conflicts
 from shelfsort.stages.releases.codes import end_category_codes, note_lost_codes
@@ -49,6 +50,7 @@ def merge(
 
 def split(
     database: Database,
+    settings: Settings,
     category: str | int,
     label: str,
     who: str,
@@ -60,9 +62,14 @@ def split(
 
     A product goes under all its names.
     """
-    from clustering.lexicon.lexicon import open_lexicon
-    from shelfsort.categories.labels import Describer
+    from shelfsort.categories.labels import Describer, Read
+    from shelfsort.stages.categories.kinds import catalogue_context, lexicon_of
 
+    # Others wait for the lock, so the slow part is done before it.
+    with database.transaction() as tx:
+        lexicon, context = lexicon_of(settings), catalogue_context(tx)
+    for language in context.languages:
+        lexicon.vocabulary(language)
     with deciding(database) as tx:
         conflicts.check_category(tx, seen, category)
         source = find_category(tx, category)
@@ -83,7 +90,7 @@ def split(
             name_id: new_id if name_id in chosen else source.category_id for name_id in members
         }
         born = {"category_id": new_id, "label": _free_label(tx, label), "is_named": True}
-        described = Describer(list(members.values()), open_lexicon()).describe(
+        described = Describer(list(members.values()), lexicon, Read(context)).describe(
             np.array(list(places.values()))
         )
         categories = [

@@ -6,8 +6,9 @@ from dataclasses import asdict
 import pandas as pd
 
 from clustering.lexicon.files import ENGLISH
-from clustering.lexicon.kinds import UNKNOWN, kinds
+from clustering.lexicon.kinds import UNKNOWN, kinds, numbered
 from clustering.lexicon.lexicon import SAMPLE, SMALLEST_SHARE, Context, Lexicon
+from shelfsort.categories.labels import Read
 from shelfsort.lexicon import lexicon_with
 from shelfsort.settings import Settings
 from shelfsort.stages.run import Run
@@ -32,7 +33,7 @@ def prepare_kinds(run: Run, new: pd.Series) -> int:
     another version of the lexicon read. Return their count."""
     lexicon = lexicon_of(run.settings)
     with run.database.transaction() as tx:
-        context = _context(tx)
+        context = catalogue_context(tx)
         version = lexicon.version_in(context)
         stale = tx.frame("categories.names_to_read", lexicon=version).set_index("name_id")["name"]
         if new.empty and stale.empty:
@@ -67,7 +68,8 @@ def _find_context(run: Run, new: pd.Series, size: int) -> Context:
     return context
 
 
-def _context(tx: Transaction) -> Context:
+def catalogue_context(tx: Transaction) -> Context:
+    """English, until a night has read some names."""
     if not blobs.exists(tx, CONTEXT_KEY):
         return Context({ENGLISH: 1})
     return Context(**blobs.load_json(tx, CONTEXT_KEY))
@@ -75,7 +77,7 @@ def _context(tx: Transaction) -> Context:
 
 def stored_context(run: Run) -> Context:
     with run.database.transaction() as tx:
-        return _context(tx)
+        return catalogue_context(tx)
 
 
 def store_kinds(run: Run, names: pd.Series) -> None:
@@ -94,6 +96,11 @@ def store_kinds(run: Run, names: pd.Series) -> None:
             tx.run("categories.create_staged_kinds")
             tx.copy("staged_kind", table.astype({"kind": "str"}).reset_index(names="name_id"))
             tx.run("categories.add_name_kinds", lexicon=lexicon.version_in(context))
+
+
+def stored_reading(run: Run, ids: pd.Index) -> Read:
+    found = stored_kinds(run, ids)
+    return Read(stored_context(run), numbered(found["kind"]), found["sureness"].to_numpy(float))
 
 
 def stored_kinds(run: Run, ids: pd.Index) -> pd.DataFrame:

@@ -11,7 +11,7 @@ from shelfsort.categories.refit import Refit, carry_over, unsettled
 from shelfsort.errors import ShelfsortError
 from shelfsort.stages.categories import methods
 from shelfsort.stages.categories.encoding import NameLoader, draft_encoder, publish_encoder
-from shelfsort.stages.categories.kinds import lexicon_of, prepare_kinds
+from shelfsort.stages.categories.kinds import lexicon_of, prepare_kinds, stored_reading
 from shelfsort.stages.categories.new_names import KNOWN
 from shelfsort.stages.categories.proposal import BASE, Base, is_current, propose, write_proposal
 from shelfsort.stages.releases.release import finish_release, new_release
@@ -127,7 +127,10 @@ def _propose(run: Run) -> Counts:
     labels = live["label"][is_kept].to_dict()
     sample = refit.names.sample(run.settings.sample_size).table
     ids, lexicon = sample["category_id"].to_numpy(int), lexicon_of(run.settings)
-    described = describe_categories(sample["name"].tolist(), ids, refit.parents, lexicon, labels)
+    read = stored_reading(run, sample.index)
+    described = describe_categories(
+        sample["name"].tolist(), ids, refit.parents, lexicon, labels, read=read
+    )
     described["is_named"] = described["category_id"].isin(named)
     propose(run, refit.names, described, loader.version, fitted.lexical_weight)
     with run.database.transaction() as tx:

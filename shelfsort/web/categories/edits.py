@@ -35,7 +35,9 @@ def edit_category(
             back = f"/categories/{form.into}" if form.into.isdecimal() else back
         elif action == "split":
             words = [form.containing.strip()] if form.containing.strip() else []
-            made = edits.split(database, category_id, form.label, who, form.names, words, seen)
+            made = edits.split(
+                database, visit.settings, category_id, form.label, who, form.names, words, seen
+            )
         else:
             made = edits.move(database, form.names, form.into, who, seen)
     except Overtaken as late:
