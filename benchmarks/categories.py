@@ -95,6 +95,17 @@ def hints() -> None:
     show("hongkong_zh with brands", pd.DataFrame(table).T)
 
 
+def words() -> None:
+    table = pd.DataFrame(
+        {
+            title: {name: _nmi(labelled(name, whole_names=whole)) for name in FINE + BROAD}
+            for title, whole in (("word by word", False), ("whole names", True))
+        }
+    )
+    table.loc["mean"] = table.mean()
+    show("NMI by how the default encoder is used", table.assign(loss=table.diff(axis=1).iloc[:, 1]))
+
+
 def encoders() -> None:
     table = {
         name: {
@@ -109,7 +120,7 @@ def encoders() -> None:
 
 def main(*names: str) -> None:
     # `speed` comes first, because a child process inherits its parent's peak memory.
-    run_parts((speed, quality, hints, encoders, nights, growth, new_aisles, refits), names)
+    run_parts((speed, quality, hints, words, encoders, nights, growth, new_aisles, refits), names)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ from benchmarks.common import cached_vectors, load
 from clustering.auto.corpus import Corpus
 from clustering.auto.estimator import best_readings, distinct_texts
 from clustering.auto.meaning import yardstick_texts
-from clustering.encoders import DEFAULT_MODEL, open_name_encoder
+from clustering.encoders import DEFAULT_MODEL, open_encoder, open_name_encoder
 from clustering.lexicon.lexicon import open_lexicon
 
 # With 50 classes or more, and with a few broad ones.
@@ -49,14 +49,14 @@ class Labelled:
         return np.array([zlib.crc32(name.encode()) % 2 == 1 for name in self.table["name"]])
 
 
-def labelled(name: str, model: str = DEFAULT_MODEL) -> Labelled:
+def labelled(name: str, model: str = DEFAULT_MODEL, whole_names: bool = False) -> Labelled:
     if name == "hongkong_daily":
         table = load(f"prices/{name}").drop_duplicates("name").reset_index(drop=True)
         table["label"] = table["label_coarse"]
     else:
         table = load(f"names/{name}")
     texts, rows = distinct_texts(table["name"])
-    encoder = open_name_encoder(model, texts)
+    encoder = (open_encoder if whole_names else open_name_encoder)(model, texts)
     lexicon, names = open_lexicon(), table["name"].tolist()
     kinds, sureness = best_readings(lexicon.read(names, lexicon.context(names)), rows)
     yardsticks = cached_vectors(encoder, yardstick_texts())

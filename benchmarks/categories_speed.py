@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from benchmarks.common import load, run_process, show
+from benchmarks.released import TODAY, VERSION, released
 
 # BERTopic as it comes. Its default encoder is the model that ours is a quantised copy of.
 BERTOPIC = """
@@ -26,13 +27,18 @@ def speed() -> None:
     names = load("names/instacart")[["name"]]
     with tempfile.TemporaryDirectory() as folder:
         source, target = Path(folder, "names.csv"), Path(folder, "labelled.csv")
-        ours = [Path(sys.executable).with_name("shelfsort"), "cluster", source, "--output", target]
-        commands = {"shelfsort": ours, "BERTopic": [sys.executable, "-c", BERTOPIC, source, target]}
-        # A small first round leaves the models fetched and the compiled code cached, for both.
+        cluster = ["cluster", source, "--output", target]
+        commands = {
+            "shelfsort": [*TODAY, *cluster],
+            VERSION: [*released(), *cluster],
+            "BERTopic": [sys.executable, "-c", BERTOPIC, source, target],
+        }
+        # A small first round leaves the models fetched and the compiled code cached, for all.
         for rows in (names.head(1000), names):
             rows.to_csv(source, index=False)
             table = pd.DataFrame(
                 {name: run_process(line, Path(folder)) for name, line in commands.items()}
             )
-    table["ratio"] = table["BERTopic"] / table["shelfsort"]
+    for peer in (VERSION, "BERTopic"):
+        table[f"{peer} / ours"] = table[peer] / table["shelfsort"]
     show(f"Whole processes on instacart, {len(names):,} names", table)

@@ -1,16 +1,20 @@
 """A million names, and a month of nights. Each run is a whole `shelfsort run` process."""
 
 import sys
+from concurrent.futures import ThreadPoolExecutor, wait
 from datetime import date, timedelta
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import psutil
 
 from benchmarks.categories_data import labelled, part_of
 from benchmarks.common import load, run_parts, run_process, show
 from benchmarks.installation import Installation, installation
+from benchmarks.released import TODAY, VERSION, released
 from clustering.auto.corpus import Catalogue
 from clustering.auto.sampling import sample, spread
 from clustering.auto.steps import run_steps
@@ -20,7 +24,6 @@ SMALL, LARGE = 100_000, 1_000_000
 NEW_SHARE = 0.02
 SHOPS = 5
 MANY_CATEGORIES = 3_000
-PROGRAM = Path(sys.executable).with_name("shelfsort")
 TIMINGS = "SELECT timings FROM pub.run ORDER BY run_id DESC LIMIT 1"
 
 
@@ -43,27 +46,51 @@ def catalogue(count: int) -> list[str]:
     return list(found.values())[:count]
 
 
-def night(site: Installation, names: list[str], rows: int, number: int) -> pd.Series:
-    """Each night, the oldest 2% of products give way to new ones."""
+def deliver(home: Path, names: list[str], rows: int, number: int) -> int:
+    """Each night, the oldest 2% of products give way to new ones. Returns the count so far."""
     first = round(number * NEW_SHARE * rows)
     sku = np.arange(first, first + rows)
     feed = pd.DataFrame({"sku": sku, "name": names[first : first + rows]})
     feed["price"] = (50 + sku % 900 + (sku % 10 == number % 10) * 20) / 100
     for shop, part in feed.groupby(sku % SHOPS):
-        folder = site.settings.home / "inbox" / f"shop {shop}"
+        folder = home / "inbox" / f"shop {shop}"
         folder.mkdir(parents=True, exist_ok=True)
         part.to_csv(folder / f"{date(2025, 1, 1) + timedelta(number)}.csv", index=False)
-    line = [PROGRAM, "run", "--currency", "GBP"]
-    figures = run_process(line, site.settings.home, SHELFSORT_SETTLE_SECONDS="0")
+    return first + rows
+
+
+def run(program: list[str], home: Path) -> dict[str, float]:
+    """With the peak of what the whole machine has in use beyond its start, for PostgreSQL's sake."""
+    before = least = psutil.virtual_memory().available
+    with ThreadPoolExecutor(1) as pool:
+        line = [*program, "run", "--currency", "GBP"]
+        job = pool.submit(run_process, line, home, SHELFSORT_SETTLE_SECONDS="0")
+        while wait([job], 0.2).not_done:
+            least = min(least, psutil.virtual_memory().available)
+    return job.result() | {"peak MB, machine": (before - least) / 2**20}
+
+
+def night(site: Installation, names: list[str], rows: int, number: int) -> pd.Series:
+    delivered = deliver(site.settings.home, names, rows, number)
+    figures = run(TODAY, site.settings.home)
     ((products,),) = site.sql("SELECT count(category_id) FROM pub.product")
-    assert products == first + rows, "a night was held or lost names"
+    assert products == delivered, "a night was held or lost names"
     return pd.Series(figures | site.sql(TIMINGS)[0][0])
+
+
+def released_first_run(names: list[str]) -> pd.Series:
+    with TemporaryDirectory() as folder:
+        deliver(home := Path(folder), names, LARGE, 0)
+        try:
+            return pd.Series(run(released(), home))
+        finally:
+            run_process([*released(), "down"], home)
 
 
 def refit(site: Installation) -> pd.Series:
     """Fit afresh into thousands of categories, and publish them."""
     settings = {"SHELFSORT_CATEGORIES": str(MANY_CATEGORIES), "SHELFSORT_MAX_REFIT_SHARE": "1"}
-    figures = run_process([PROGRAM, "refit", "--fresh"], site.settings.home, **settings)
+    figures = run_process([*TODAY, "refit", "--fresh"], site.settings.home, **settings)
     assert site.sql("SELECT count(*) FROM pub.category") == [(MANY_CATEGORIES,)]
     return pd.Series(figures | site.sql(TIMINGS)[0][0])
 
@@ -80,6 +107,8 @@ def growth() -> None:
     table["night's share"] = table["its next night"] / table["1,000,000"]
     show("First runs, and an ordinary night", table)
     show(f"A refit of those names into {MANY_CATEGORIES:,} categories", refitted.to_frame("refit"))
+    both = pd.DataFrame({"today": table["1,000,000"], VERSION: released_first_run(names)}).dropna()
+    show("A first run of a million", both.assign(ratio=both["today"] / both[VERSION]))
 
 
 def month() -> None:

@@ -84,18 +84,21 @@ def both_methods(
     features = views.features(corpus)
     progress(0.2)
 
-    def by_words() -> MacFit:
-        groups = subspaces(features)
-        return mac(corpus, groups, dissimilarities(features, groups))
+    def by_meaning() -> tuple[Affinities, A2snmfFit]:
+        graph = affinities(corpus, features)
+        return graph, a2snmf(corpus, graph)
 
     # The two methods share nothing, and spend their time in code that lets other threads run.
     with ThreadPoolExecutor(1) as pool:
-        mac_fit = pool.submit(by_words)
-        graph = affinities(corpus, features)
+        other = pool.submit(by_meaning)
+        groups = subspaces(features)
+        progress(0.2)
+        angles = dissimilarities(features, groups)
         progress(0.3)
-        by_meaning = a2snmf(corpus, graph)
-    progress(0.5)
-    return features, mac_fit.result(), graph, by_meaning
+    # This step limits the threads of the whole process, so it runs alone.
+    by_words = mac(corpus, groups, angles)
+    progress(0.3)
+    return features, by_words, *other.result()
 
 
 def run_steps(
