@@ -60,7 +60,7 @@ def deliver(home: Path, names: list[str], rows: int, number: int) -> int:
 
 
 def run(program: list[str], home: Path) -> dict[str, float]:
-    """With the peak of what the whole machine has in use beyond its start, for PostgreSQL's sake."""
+    """With the rise in the whole machine's memory, which counts PostgreSQL too."""
     before = least = psutil.virtual_memory().available
     with ThreadPoolExecutor(1) as pool:
         line = [*program, "run", "--currency", "GBP"]
