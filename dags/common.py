@@ -4,7 +4,7 @@ import logging
 from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
-from airflow.sdk import Asset, get_current_context
+from airflow.sdk import Asset, conf, get_current_context
 from shelfsort.dags import notify
 
 from shelfsort.services.connection import airflow_settings
@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from shelfsort.stages.run import Run
 
 RELEASE = Asset("shelfsort_release", group="shelfsort")
+# With no shards, a mapped task is skipped.
+AFTER_ANY_SHARDS = "none_failed"
 
 # As they are imported, these would bury a task's counts under hundreds of lines.
 for chatty in ("faiss.loader", "great_expectations._docs_decorators"):
@@ -30,6 +32,13 @@ def current_run(context: Any = None) -> "Run":
     database = connect(settings, timeout=context["task"].execution_timeout)
     kind = context["dag"].dag_id.removeprefix("shelfsort_")
     return Run.start(settings, database, kind, context["run_id"])
+
+
+def by_task(counts: dict) -> list[list[int]]:
+    """The shards of each mapped task: one, unless that needs more tasks than Airflow allows."""
+    count = counts["shards"]
+    tasks = min(count, conf.getint("core", "max_map_length"))
+    return [list(range(first, count, tasks)) for first in range(tasks)]
 
 
 def record_failure(context: Any) -> None:

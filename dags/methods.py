@@ -1,4 +1,4 @@
-"""The two methods side by side, as tasks of whichever DAG calls for them."""
+"""The tasks that a night and a refit share: encoding, the two methods side by side, the vote."""
 
 from typing import Any
 
@@ -11,6 +11,22 @@ MAC = {
     "mac": "MAC",
 }
 A2SNMF = {"affinities": "Affinities", "a2snmf": "A²SNMF"}
+
+
+@task(task_display_name="Encode")
+def encode(shards: list[int]) -> None:
+    from shelfsort.stages.categories import new_names
+
+    for shard in shards:
+        new_names.encode(current_run(), shard=shard)
+
+
+@task(task_display_name="Vote")
+def vote(shards: list[int]) -> None:
+    from shelfsort.stages.categories import methods
+
+    for shard in shards:
+        methods.vote(current_run(), shard=shard)
 
 
 @task

@@ -12,11 +12,13 @@ known category, so their tasks often have nothing to do.
 
 | What you see | What it means | What to do |
 |---|---|---|
-| **Read files**, **Encode**, **Place** or **Report feeds** is skipped | It had nothing to do | Nothing |
+| **Read files**, **Encode**, **Place**, **Vote** or **Report feeds** is skipped | It had nothing to do | Nothing |
 | **Report feeds** ran | A day is held, a shop is missing, all are silent, or a file is unreadable; the rest was published | Open **shelfsort** in the sidebar to release or discard a held day, or use `shelfsort feed` |
 | **Read files** failed | A file in `paths` cannot be read; nothing was stored | Mend the file or the setting that the log names |
-| **Encode** failed | Most often, the encoder could not be fetched | Set `encoder` to a folder or to `offline` |
+| **Find new names** or **Encode** failed | Most often, the encoder could not be fetched | Set `encoder` to a folder or to `offline` |
 | **Learn codes** failed | Most often, `coding.scope` names a code that the taxonomy lacks | Mend the setting |
+| **Check the fit** warns | The catalogue has outgrown its fit | Trigger `shelfsort_refit` with `preview` |
+| **Check the fit** failed | The night is published, but a trial refit broke off | Nothing: the next release tries again |
 | Any other task failed | The last release is still live | Clear the task, or wait for the next run, which takes up the same files |
 | Many rows were rejected | `pub.rejected` gives each reason | Mend the setting, then `shelfsort replay` |
 
@@ -30,19 +32,13 @@ from datetime import UTC, datetime, timedelta
 from airflow.sdk import Param, chain, dag, get_current_context, task
 from airflow.sdk.exceptions import AirflowFailException, AirflowSkipException
 from shelfsort.dags import notify
-from shelfsort.dags.common import DEFAULT_ARGS, RELEASE, current_run
-from shelfsort.dags.methods import both_methods
+from shelfsort.dags.common import AFTER_ANY_SHARDS, DEFAULT_ARGS, RELEASE, by_task, current_run
+from shelfsort.dags.methods import both_methods, encode, vote
 
 from shelfsort.errors import DatabaseError, ShelfsortError
 from shelfsort.settings import load_settings
 
 OPTIONAL_TEXT = ["null", "string"]
-# With no shards, a mapped task is skipped.
-AFTER_ANY_SHARDS = "none_failed"
-
-
-def _shards(counts: dict) -> list[int]:
-    return list(range(counts["shards"]))
 
 
 @contextmanager
@@ -58,18 +54,19 @@ def _reading_flags() -> Iterator[dict]:
 
 
 @task(task_display_name="Find feeds", execution_timeout=timedelta(minutes=30), do_xcom_push=True)
-def find_feeds() -> list[int]:
+def find_feeds() -> list[list[int]]:
     from shelfsort.stages.feeds import find
 
-    return _shards(find.find_feeds(current_run(), get_current_context()["params"]["paths"] or ()))
+    return by_task(find.find_feeds(current_run(), get_current_context()["params"]["paths"] or ()))
 
 
 @task(task_display_name="Read files")
-def read_files(shard: int) -> None:
+def read_files(shards: list[int]) -> None:
     from shelfsort.stages.feeds import ingest
 
     with _reading_flags() as flags:
-        ingest.read_files(current_run(), flags, shard=shard)
+        for shard in shards:
+            ingest.read_files(current_run(), flags, shard=shard)
 
 
 @task(task_display_name="Ingest", trigger_rule=AFTER_ANY_SHARDS)
@@ -97,31 +94,25 @@ def report_feeds() -> None:
 
 
 @task(task_display_name="Find new names", do_xcom_push=True)
-def find_new_names() -> list[int]:
+def find_new_names() -> list[list[int]]:
     from shelfsort.stages.categories import new_names
 
-    return _shards(new_names.find_new_names(current_run()))
-
-
-@task(task_display_name="Encode")
-def encode(shard: int) -> None:
-    from shelfsort.stages.categories import new_names
-
-    new_names.encode(current_run(), shard=shard)
+    return by_task(new_names.find_new_names(current_run()))
 
 
 @task(task_display_name="Match names", trigger_rule=AFTER_ANY_SHARDS, do_xcom_push=True)
-def match_names() -> list[int]:
+def match_names() -> list[list[int]]:
     from shelfsort.stages.categories import new_names
 
-    return _shards(new_names.match_names(current_run()))
+    return by_task(new_names.match_names(current_run()))
 
 
 @task(task_display_name="Place")
-def place(shard: int) -> None:
+def place(shards: list[int]) -> None:
     from shelfsort.stages.categories import new_names
 
-    new_names.place(current_run(), shard=shard)
+    for shard in shards:
+        new_names.place(current_run(), shard=shard)
 
 
 @task(task_display_name="Features", trigger_rule=AFTER_ANY_SHARDS)
@@ -131,7 +122,14 @@ def features() -> None:
     cluster.features(current_run())
 
 
-@task(task_display_name="Combine and label")
+@task(task_display_name="Cut graph", do_xcom_push=True)
+def cut_graph() -> list[list[int]]:
+    from shelfsort.stages.categories import cluster
+
+    return by_task(cluster.cut_graph(current_run()))
+
+
+@task(task_display_name="Combine and label", trigger_rule=AFTER_ANY_SHARDS)
 def combine_and_label() -> None:
     from shelfsort.stages.categories import cluster
 
@@ -150,6 +148,14 @@ def publish() -> None:
     from shelfsort.stages.nightly import publish_night
 
     get_current_context()["outlet_events"][RELEASE].extra = publish_night(current_run())
+
+
+# The night is published by now, so a failure here must not mark its run as failed.
+@task(task_display_name="Check the fit", on_failure_callback=None)
+def check_fit() -> None:
+    from shelfsort.stages.categories import growth
+
+    growth.check_fit(current_run())
 
 
 @dag(
@@ -173,12 +179,12 @@ def publish() -> None:
 )
 def nightly() -> None:
     validated, found, matched = validate(), find_new_names(), match_names()
-    prepared, labelled = features(), combine_and_label()
-    chain(read_files.expand(shard=find_feeds()), ingest(), validated, found)
-    chain(encode.expand(shard=found), matched)
-    chain(place.expand(shard=matched), prepared)
-    both_methods(after=prepared, before=labelled)
-    chain(labelled, learn(), publish())
+    prepared, cut, labelled = features(), cut_graph(), combine_and_label()
+    chain(read_files.expand(shards=find_feeds()), ingest(), validated, found)
+    chain(encode.expand(shards=found), matched)
+    chain(place.expand(shards=matched), prepared)
+    both_methods(after=prepared, before=cut)
+    chain(vote.expand(shards=cut), labelled, learn(), publish(), check_fit())
     chain(validated, report_feeds())
 
 

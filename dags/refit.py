@@ -9,6 +9,7 @@ stand. It runs only when triggered.
 |---|---|---|
 | **Approve** is waiting | The refit moves more than `max_refit_share` of products, or you asked for a preview | Open **Required Actions**, read the moves, and approve or reject. Nightly runs go on meanwhile. After six days it is rejected |
 | **Approve** is skipped | The refit was small, and is published | Nothing |
+| **Encode** or **Vote** is skipped | It had nothing to do | Nothing |
 | A task failed | The last release is still live | Clear the task, or trigger the DAG again |
 | A published refit is unwanted | | `shelfsort rollback RELEASE` |
 """  # noqa: E501
@@ -18,18 +19,34 @@ from datetime import timedelta
 
 from airflow.providers.standard.operators.hitl import ApprovalOperator
 from airflow.sdk import Param, chain, dag, get_current_context, task
-from shelfsort.dags.common import DEFAULT_ARGS, RELEASE, current_run
-from shelfsort.dags.methods import both_methods
+from shelfsort.dags.common import AFTER_ANY_SHARDS, DEFAULT_ARGS, RELEASE, by_task, current_run
+from shelfsort.dags.methods import both_methods, encode, vote
 
 
-@task(task_display_name="Features", execution_timeout=timedelta(hours=4))
+@task(task_display_name="Find names", do_xcom_push=True)
+def find_names() -> list[list[int]]:
+    from shelfsort.stages.categories import refit
+
+    return by_task(refit.refit_names(current_run(), get_current_context()["params"]["fresh"]))
+
+
+@task(task_display_name="Features", trigger_rule=AFTER_ANY_SHARDS)
 def features() -> None:
     from shelfsort.stages.categories import refit
 
     refit.refit_features(current_run(), get_current_context()["params"]["fresh"])
 
 
-@task.branch(task_display_name="Combine and compare", do_xcom_push=True)
+@task(task_display_name="Cut graph", do_xcom_push=True)
+def cut_graph() -> list[list[int]]:
+    from shelfsort.stages.categories import refit
+
+    return by_task(refit.cut_graph(current_run()))
+
+
+@task.branch(
+    task_display_name="Combine and compare", trigger_rule=AFTER_ANY_SHARDS, do_xcom_push=True
+)
 def compare() -> str:
     from shelfsort.stages.categories import refit
 
@@ -82,7 +99,7 @@ def _as_text(label: str) -> str:
     },
 )
 def refit() -> None:
-    compared, published = compare(), publish()
+    prepared, cut, compared, published = features(), cut_graph(), compare(), publish()
     approve = ApprovalOperator(
         task_id="approve",
         task_display_name="Approve",
@@ -94,7 +111,9 @@ def refit() -> None:
         execution_timeout=None,
         do_xcom_push=True,
     )
-    both_methods(after=features(), before=compared)
+    chain(encode.expand(shards=find_names()), prepared)
+    both_methods(after=prepared, before=cut)
+    chain(vote.expand(shards=cut), compared)
     chain(compared, approve, published, close())
     chain(compared, published)
 

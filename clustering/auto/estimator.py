@@ -16,6 +16,8 @@ from clustering.auto.placement import vote
 from clustering.auto.sampling import SAMPLE_SIZE, sample, spread, strides
 from clustering.auto.steps import run_steps
 from clustering.encoders import DEFAULT_MODEL, open_encoder
+from clustering.lexicon.kinds import UNKNOWN
+from clustering.lexicon.kinds import kinds as all_kinds
 from clustering.lexicon.lexicon import open_lexicon
 from clustering.lexicon.reading import Reading
 from clustering.text import clean
@@ -28,8 +30,9 @@ class AutoClustering(ClusterMixin, BaseEstimator):
     hub name, a folder or "offline". At most `sample_size` distinct texts are fitted, and they vote
     on the rest. `lexicon` lists files of your own terms.
 
-    After `fit`, per name: `labels_` (-1 for a name without words), `confidence_` (0 to 1) and
-    `outliers_` (doubtful). Per cluster: `parents_`. Names that clean to the same text count once.
+    After `fit`, per name: `labels_` (-1 for a name without words), `confidence_` (0 to 1),
+    `outliers_` (doubtful) and `kinds_` (None if unknown). Per cluster: `parents_`. `warning_` says
+    if the lexicon is unsure of many names. Names that clean to the same text count once.
     """
 
     def __init__(
@@ -75,20 +78,21 @@ class AutoClustering(ClusterMixin, BaseEstimator):
 
         lexicon = open_lexicon(self.lexicon)
         self._context = lexicon.context(names)
-        self._readings = lexicon.read(names, self._context)
-        kinds, sureness = best_readings(self._readings, rows)
+        readings = lexicon.read(names, self._context)
+        self.kinds_, self.warning_ = kind_names(readings), self._context.warning
+        kinds, sureness = best_readings(readings, rows)
         encoder = open_encoder(self.encoder, texts, seed=seed)
         yardsticks = encoder.encode(yardstick_texts())
 
         def corpus_of(places: np.ndarray) -> Corpus:
             own = [texts[place] for place in places]
             vectors = encoder.encode(own, lambda count: report(0.6 * count / len(texts)))
-            known = [hint and [hint[place] for place in places] for hint in hints]
+            brands, departments = (if_any(hint and [hint[at] for at in places]) for hint in hints)
             return Corpus(
                 own,
-                vectors,
-                known[0],
-                known[1],
+                as_stored(vectors),
+                brands,
+                departments,
                 **settings,
                 yardsticks=yardsticks,
                 kinds=kinds[places],
@@ -124,7 +128,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
                 part = [texts[place] for place in places]
                 corpus = Corpus(
                     part,
-                    encoder.encode(part),
+                    as_stored(encoder.encode(part)),
                     yardsticks=yardsticks,
                     kinds=kinds[places],
                     sureness=sureness[places],
@@ -151,6 +155,19 @@ def distinct_texts(names: Iterable[str]) -> tuple[list[str], np.ndarray]:
     return texts, np.array([position.get(cleaned[name], -1) for name in names], np.int64)
 
 
+def as_stored(vectors: np.ndarray) -> np.ndarray:
+    """Rounded as the nightly run keeps them, since the last digit can turn a close call."""
+    return vectors.astype(np.float16).astype(np.float32)
+
+
+def if_any(hints: Sequence[str] | None) -> Sequence[str] | None:
+    return hints if hints and any(hints) else None
+
+
+def kind_names(readings: Sequence[Reading]) -> list[str | None]:
+    return [None if each.kind == UNKNOWN else all_kinds()[each.kind].name for each in readings]
+
+
 def best_readings(readings: Sequence[Reading], rows: np.ndarray) -> Readings:
     """Each text's kind and sureness, from its surest name. `rows` has each name's text."""
     return surest(
@@ -159,6 +176,7 @@ def best_readings(readings: Sequence[Reading], rows: np.ndarray) -> Readings:
 
 
 def surest(kinds: np.ndarray, sureness: np.ndarray, rows: np.ndarray) -> Readings:
+    sureness = sureness.astype(np.float32).astype(float)  # As the nightly run keeps it.
     order = np.lexsort((kinds, -sureness, rows))
     order = order[rows[order] >= 0]
     best = order[np.unique(rows[order], return_index=True)[1]]

@@ -39,25 +39,28 @@ def strides(count: int, size: int) -> list[np.ndarray]:
     return [np.arange(part, count, parts) for part in range(parts)]
 
 
+def voted_parts(is_fitted: np.ndarray) -> list[np.ndarray]:
+    """The rows outside the sample, in the parts on which it votes. A vote depends on its part."""
+    rest = np.flatnonzero(~is_fitted)
+    return [rest[part] for part in strides(len(rest), len(is_fitted) - len(rest))]
+
+
+def with_votes(found: Clustering, is_fitted: np.ndarray, votes: Sequence[Assigned]) -> Clustering:
+    """The results for the sample, extended to every text by the votes on `voted_parts`."""
+    order = np.argsort(np.concatenate([np.flatnonzero(is_fitted), *voted_parts(is_fitted)]))
+    joined: dict[str, Any] = {
+        field.name: np.concatenate([getattr(part, field.name) for part in (found, *votes)])[order]
+        for field in fields(Assigned)
+    }
+    return replace(found, **joined)
+
+
 def spread(
     known: Catalogue,
     found: Clustering,
     is_fitted: np.ndarray,
     corpus_of: Callable[[np.ndarray], Corpus],
-    progress: Callable[[int], object] | None = None,
 ) -> Clustering:
     """The results for the sample `known`, extended to every text. `corpus_of` takes rows."""
-    fitted, rest = np.flatnonzero(is_fitted), np.flatnonzero(~is_fitted)
-    parts: list[Assigned] = [found]
-    rows = [fitted]
-    for part in strides(len(rest), len(fitted)):
-        parts.append(vote(known, corpus_of(rest[part])))
-        rows.append(rest[part])
-        if progress:
-            progress(len(part))
-    order = np.argsort(np.concatenate(rows))
-    joined: dict[str, Any] = {
-        field.name: np.concatenate([getattr(part, field.name) for part in parts])[order]
-        for field in fields(Assigned)
-    }
-    return replace(found, **joined)
+    votes = [vote(known, corpus_of(part)) for part in voted_parts(is_fitted)]
+    return with_votes(found, is_fitted, votes)

@@ -1,6 +1,6 @@
 """Names with their vectors, in the shapes that the clustering takes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,9 +9,8 @@ import pandas as pd
 
 from clustering.auto import sampling
 from clustering.auto.corpus import Catalogue, Corpus, Readings
-from clustering.auto.estimator import per_text, surest
+from clustering.auto.estimator import if_any, per_text, surest
 from clustering.lexicon.kinds import numbered
-from clustering.results import Clustering
 
 ASSIGNMENT = {
     "category_id": "Int64",
@@ -31,7 +30,7 @@ class Names:
     table: pd.DataFrame
     fetch: Callable[[pd.Index], np.ndarray]
     """The vectors of some names. Those of a whole catalogue are too large to keep at hand."""
-    yardsticks: np.ndarray
+    fetch_yardsticks: Callable[[], np.ndarray]
     fetch_kinds: Callable[[pd.Index], pd.DataFrame]
 
     def __len__(self) -> int:
@@ -51,8 +50,12 @@ class Names:
         mask = np.asarray(chosen, dtype=bool)
         return self if mask.all() else replace(self, table=self.table[mask])
 
-    def with_texts(self, places: np.ndarray) -> "Names":
-        return self.where(np.isin(self.distinct[2], places))
+    def tables(self, parts: Sequence[np.ndarray]) -> Iterator[pd.DataFrame]:
+        """For each part of the distinct texts, the names that have them."""
+        part_of = np.full(len(self.distinct[0]), np.nan)
+        for number, places in enumerate(parts):
+            part_of[places] = number
+        return (table for _, table in self.table.groupby(part_of[self.distinct[2]]))
 
     def sample(self, size: int) -> "Names":
         """The names of at most `size` texts, among them a few of every category or kind."""
@@ -66,12 +69,14 @@ class Names:
 
     def readings(self) -> Readings:
         found = self.fetch_kinds(self.table.index)
-        return surest(numbered(found["kind"]), found["sureness"].to_numpy(float), self.distinct[2])
+        return surest(
+            numbered(found["kind"].tolist()), found["sureness"].to_numpy(), self.distinct[2]
+        )
 
     def corpus(self, seed: int) -> Corpus:
         texts, first, rows = self.distinct
         brands, departments = (
-            per_text(self.table[column], rows) if self.table[column].notna().any() else None
+            if_any(per_text(self.table[column].tolist(), rows))
             for column in ("brand", "retailer_category")
         )
         vectors = self.fetch(self.table.index[first]).astype(np.float32)
@@ -82,7 +87,7 @@ class Names:
             brands,
             departments,
             seed=seed,
-            yardsticks=self.yardsticks,
+            yardsticks=self.fetch_yardsticks(),
             kinds=kinds,
             sureness=sureness,
         )
@@ -95,17 +100,3 @@ class Names:
         )
         vectors = self.fetch(self.table.index[first]).astype(np.float32)
         return Catalogue(texts, vectors, category, mac, a2snmf, lexical_weight, self.readings())
-
-    def spread(
-        self, fitted: Clustering, texts: list[str], seed: int, progress: Callable[[int], None]
-    ) -> Clustering:
-        """Results for each of our texts, from those of the sample `texts`."""
-        is_fitted = pd.Index(self.distinct[0]).isin(texts)
-        if is_fitted.all():
-            return fitted
-
-        def corpus_of(places: np.ndarray) -> Corpus:
-            return self.with_texts(places).corpus(seed)
-
-        known = Catalogue.of(corpus_of(np.flatnonzero(is_fitted)), fitted)
-        return sampling.spread(known, fitted, is_fitted, corpus_of, progress)

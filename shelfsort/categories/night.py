@@ -50,8 +50,8 @@ def find_heirs(sightings: pd.DataFrame, new: pd.DataFrame, known: pd.Index) -> d
 def draft(new: pd.DataFrame, known: pd.DataFrame, heirs: Mapping[int, int]) -> pd.DataFrame:
     """The new names, each with the `source` of its category, and whether it is `to_fit`."""
     cleaned = new["cleaned"]
-    table = new.join(pd.DataFrame(index=new.index, columns=list(ASSIGNMENT)).astype(ASSIGNMENT))
-    table["is_outlier"] = pd.array([True] * len(table), "boolean")
+    table = new.join(pd.DataFrame(columns=list(ASSIGNMENT)).astype(ASSIGNMENT).reindex(new.index))
+    table["is_outlier"] = pd.array(np.ones(len(table), bool), "boolean")
     firsts = known[known["cleaned"].isin(cleaned)].drop_duplicates("cleaned")
     twins = cleaned.map(pd.Series(firsts.index, firsts["cleaned"])).astype("Int64")
     renamed = table.index.to_series().map(heirs).astype("Int64")
@@ -90,13 +90,13 @@ def conclude(
     table = draft.table.copy()
     parents: dict[int, int] = {}
     if fitted:
-        rows = draft.where(table["to_fit"]).distinct[2]
+        to_fit = draft.where(table["to_fit"])
+        rows = to_fit.distinct[2]
         sizes = np.bincount(fitted.labels[rows])
-        is_named = (
-            np.bincount(fitted.labels, trust(draft.where(table["to_fit"]).readings()) > FAIRLY_SURE)
-            > 0
-        )
-        founded = np.flatnonzero((sizes >= MIN_NEW_CATEGORY) | is_named | known.empty)
+        founded = np.arange(len(sizes))
+        if not known.empty:
+            is_named = np.bincount(fitted.labels, trust(to_fit.readings()) > FAIRLY_SURE) > 0
+            founded = founded[(sizes >= MIN_NEW_CATEGORY) | is_named]
         founded = founded[np.argsort(fitted.parents[founded], kind="stable")]
         ids = np.zeros(len(sizes), np.int64)
         ids[founded] = first_id + np.arange(len(founded))

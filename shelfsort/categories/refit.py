@@ -5,13 +5,19 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from sklearn.metrics import normalized_mutual_info_score
 
+from clustering.auto.placement import FAIRLY_SURE
+from clustering.auto.shelving import trust
+from clustering.lexicon.kinds import SHELF, ancestors
 from clustering.results import Clustering
 from shelfsort.categories.members import Names
 from shelfsort.categories.night import METHODS, RESULTS, fill, follow
 
 EVENT_COLUMNS = ["event", "category_id", "other_category_id"]
 SETTLED_SHARE = 0.9
+# The NMI of categories with their refit. On labelled sets, a refit below it gains 0.05 or more.
+MUCH_THE_SAME = 0.85
 
 
 @dataclass(frozen=True)
@@ -73,6 +79,29 @@ def carry_over(
     alive = set(new.tolist())
     parents = {int(i): int(fitted.parents[c]) for c, i in ids.items() if i in alive}
     return Refit(replace(known, table=table), parents, events(old, new))
+
+
+def gain(sample: Names, refitted: pd.Series, products: pd.Series) -> dict[str, float]:
+    """What the `refitted` categories, by name id, would change. `products` counts each name's."""
+    index, first = sample.table.index, sample.distinct[1]
+    old, new = (ids.to_numpy(np.int64) for ids in (sample.table["category_id"], refitted[index]))
+    weights = products.reindex(index, fill_value=0).to_numpy()
+    moved = weights[old != new].sum() / max(weights.sum(), 1)
+    old, new, readings = old[first], new[first], sample.readings()
+    is_sure = trust(readings) > FAIRLY_SURE
+    shelves = ancestors(readings.kinds, SHELF)[is_sure]
+    before, after = (normalized_mutual_info_score(shelves, ids[is_sure]) for ids in (old, new))
+    kept = normalized_mutual_info_score(old, new)
+    counts = len(np.unique(old)), int(refitted.nunique())
+    return {
+        "categories_before": counts[0],
+        "categories": counts[1],
+        "moved_share": round(float(moved), 3),
+        "agreement_before": round(float(before), 3),
+        "agreement": round(float(after), 3),
+        # A refit that only joins categories, to meet a count in the settings, is no gain.
+        "outgrown": int(kept < MUCH_THE_SAME and (after > before or counts[1] > counts[0])),
+    }
 
 
 def events(old: np.ndarray, new: np.ndarray) -> pd.DataFrame:

@@ -12,10 +12,9 @@ import pyarrow as pa
 
 from clustering.a2snmf import A2SNMF
 from clustering.auto import AutoClustering
-from clustering.auto.estimator import per_text
-from clustering.auto.sampling import SAMPLE_SIZE
+from clustering.auto.estimator import kind_names
+from clustering.auto.sampling import SAMPLE_SIZE, sample
 from clustering.encoders import DEFAULT_MODEL
-from clustering.lexicon.kinds import UNKNOWN, kinds
 from clustering.lexicon.lexicon import open_lexicon
 from clustering.mac import MAC
 from clustering.text import clean
@@ -44,33 +43,41 @@ def categorise(
     progress: Callable[[float], None] | None = None,
 ) -> pa.Table:
     """For each row of `name`, `brand` and `retailer_category`: its category, or nulls."""
-    rows, names = pd.factorize(pd.Series(fields["name"], dtype="str").fillna(""), sort=True)
+    # Cells and hints are taken as a nightly run takes them, so that it finds the same categories.
+    cells = pd.DataFrame(fields, dtype="str").apply(lambda x: x.str.strip()).replace("", None)
+    rows, distinct = pd.factorize(cells["name"], sort=True)
+    names = distinct.tolist()
     if not any(map(clean, names)):
         raise ShelfsortError(
             "No name holds a word, so there is nothing to cluster; check the name column."
         )
     hints = {
-        argument: per_text(fields.get(field), rows)
+        argument: cells.sort_values(field).groupby("name")[field].first().tolist()
         for argument, field in (("brands", "brand"), ("retailer_categories", "retailer_category"))
+        if field in cells
     }
     try:
         lexicon = open_lexicon(choice.lexicon)
-        model = _fit(list(names), choice, hints, progress)
+        model = _fit(names, choice, hints, progress)
     except ValueError as error:
         raise ShelfsortError(str(error)) from error
     usable, ids = model.labels_ >= 0, np.full(len(names), -1)
-    ids[usable] = np.unique(model.labels_[usable], return_inverse=True)[1] + 1
+    clusters = np.unique(model.labels_[usable], return_inverse=True)[1]
     if isinstance(model, AutoClustering):
-        parents, context, readings = model.parents_, model._context, model._readings
+        parents, found, warning = model.parents_, model.kinds_, model.warning_
     else:
-        parents, context = np.arange(ids.max()), lexicon.context(list(names))
-        readings = lexicon.read(list(names), context)
-    described = describe_categories(list(names), ids, dict(enumerate(parents, 1)), lexicon, {})
+        parents, context = np.arange(clusters.max() + 1), lexicon.context(names)
+        found, warning = kind_names(lexicon.read(names, context)), context.warning
+    if warning:
+        log.warning("%s", warning)
+    order = np.argsort(parents, kind="stable")
+    ids[usable] = np.argsort(order)[clusters] + 1
+    shown = _sample(names, ids, choice.sample_size)
+    described = describe_categories(
+        distinct[shown].tolist(), ids[shown], dict(enumerate(parents[order], 1)), lexicon, {}
+    )
     described = described.set_index("category_id").reindex(ids)
-    if context.warning:
-        log.warning("%s", context.warning)
-    found = [None if each.kind == UNKNOWN else kinds()[each.kind].name for each in readings]
-    by_row = pa.array(rows, mask=~usable[rows])
+    by_row = pa.array(rows, mask=(rows < 0) | ~usable[rows])
     titles = pa.Table.from_pandas(described[["label", "parent_label", "section_label"]]).take(
         by_row
     )
@@ -85,6 +92,14 @@ def categorise(
             "section_label": titles["section_label"],
         }
     )
+
+
+def _sample(names: list[str], ids: np.ndarray, size: int) -> np.ndarray:
+    """Whether each name is among those from which a nightly run would write the labels."""
+    if len(names) <= size:
+        return np.ones(len(names), bool)
+    rows, texts = pd.factorize(pd.Series(map(clean, names), dtype="str"), sort=True)
+    return sample(texts.tolist(), size, ids[np.unique(rows, return_index=True)[1]])[rows]
 
 
 def _fit(names: list[str], choice: Choice, hints: dict[str, Any], progress: Any) -> Any:

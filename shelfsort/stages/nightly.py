@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from shelfsort.errors import ShelfsortError
+from shelfsort.stages.categories.growth import check_fit
 from shelfsort.stages.feeds.find import find_feeds
 from shelfsort.stages.feeds.health import report_feeds
 from shelfsort.stages.feeds.ingest import ingest, replay
@@ -42,7 +43,9 @@ def finish_night(run: Run, reason: str = "nightly") -> Counts:
         validate(run)
         categorise(run)
         learn(run)
-        return publish_night(run, reason) | report_feeds(run)
+        outcome = publish_night(run, reason) | report_feeds(run)
+    check_fit(run)
+    return outcome
 
 
 def categorise(run: Run) -> None:
@@ -53,8 +56,11 @@ def categorise(run: Run) -> None:
         new_names.encode(run, shard=shard)
     for shard in range(new_names.match_names(run)["shards"]):
         new_names.place(run, shard=shard)
-    for step in (cluster.features, *methods.METHOD_STAGES, cluster.combine_and_label):
+    for step in (cluster.features, *methods.METHOD_STAGES):
         step(run)
+    for shard in range(cluster.cut_graph(run)["shards"]):
+        methods.vote(run, shard=shard)
+    cluster.combine_and_label(run)
 
 
 def publish_night(run: Run, reason: str = "nightly") -> Counts:

@@ -3,7 +3,7 @@
 import json
 import logging
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass, is_dataclass
 from functools import wraps
@@ -98,6 +98,13 @@ class Run:
                 blobs.save_record(tx, self.key(handoff.name), value)
             else:
                 blobs.save_frame(tx, self.key(handoff.name), value)
+
+    def save_shards(self, handoff: Handoff[T], values: Iterable[T]) -> int:
+        """Each is for one task of the next stage. Return their count."""
+        count = 0
+        for count, value in enumerate(values, 1):
+            self.save(handoff.shard(count - 1), value)
+        return count
 
     def load(self, handoff: Handoff[T], tx: Transaction | None = None) -> T:
         from shelfsort.store import blobs

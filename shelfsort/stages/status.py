@@ -1,5 +1,6 @@
 """The state of the data, in a few lines."""
 
+from shelfsort.stages.categories.growth import outgrown
 from shelfsort.stages.feeds.losses import losses
 from shelfsort.stages.feeds.problems import problems
 from shelfsort.store.database import Database
@@ -24,4 +25,6 @@ def summary(database: Database) -> list[tuple[str, str]]:
                 ("Last run", f"{run.run_id}, begun {run.started_at:%Y-%m-%d %H:%M}, {outcome}")
             ]
         lines += [(kind, text) for kind, texts in problems(tx).items() for text in texts]
+        if warning := outgrown(tx):
+            lines += [("Refit", f"{warning} `shelfsort refit --preview` shows the moves.")]
         return lines + losses(tx)

@@ -2,6 +2,7 @@
 
 import io
 import re
+import struct
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
 
 SQL = Path(str(files("shelfsort.sql")))
 SESSION = "-c search_path=shelfsort -c work_mem=128MB -c temp_buffers=256MB -c jit=off"
+BINARY_START, BINARY_END = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
 
 
 @cache
@@ -97,6 +99,26 @@ class Transaction:
         statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT csv, ENCODING 'UTF8')").format(
             sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, rows.column_names))
         )
+        self.connection.connection.cursor().copy_expert(statement, buffer, size=1 << 20)
+
+    def binary(self, query: str, /, **parameters: Any) -> memoryview:
+        """One large `bytea` value. An ordinary query would send it as hexadecimal text."""
+        cursor = self.connection.connection.cursor()
+        select = str(queries()[query].compile(self.connection)).strip().removesuffix(";")
+        statement = cursor.mogrify(f"COPY ({select}) TO STDOUT (FORMAT binary)", parameters)
+        cursor.copy_expert(statement, buffer := io.BytesIO())
+        # The value follows the row's count of fields, and its own length.
+        return buffer.getbuffer()[len(BINARY_START) + 2 + 4 : -len(BINARY_END)]
+
+    def copy_binary(self, table: str, rows: Iterable[Sequence[bytes]]) -> None:
+        """Load whole rows, with each value in PostgreSQL's binary form."""
+        pieces = [BINARY_START]
+        for row in rows:
+            pieces.append(struct.pack("!h", len(row)))
+            for value in row:
+                pieces += struct.pack("!i", len(value)), value
+        statement = sql.SQL("COPY {} FROM STDIN (FORMAT binary)").format(sql.Identifier(table))
+        buffer = io.BytesIO(b"".join([*pieces, BINARY_END]))
         self.connection.connection.cursor().copy_expert(statement, buffer, size=1 << 20)
 
     @contextmanager

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Form, Response
 
+from shelfsort.stages.categories.growth import outgrown
 from shelfsort.stages.feeds import health, rulings
 from shelfsort.stages.feeds.losses import losses
 from shelfsort.stages.releases.conflicts import Overtaken
@@ -39,6 +40,7 @@ def last_night(visit: Visit) -> Response:
             "discarded": tx.rows("feeds.recent_discards"),
             "unreadable": tx.rows("feeds.unreadable_files"),
             "losses": losses(tx),
+            "outgrown": outgrown(tx),
             "waiting": tx.rows("categories.waiting_refits"),
             "rejected": tx.rows("feeds.rejections_by_reason", feeds=feeds),
             "failed": tx.rows("feeds.failed_expectations", feeds=feeds),

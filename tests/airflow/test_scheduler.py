@@ -22,12 +22,15 @@ EDGES = {
     "features": {"rref_subspaces", "affinities"},
     "rref_subspaces": {"principal_angles"},
     "principal_angles": {"mac"},
-    "mac": {"combine_and_label"},
+    "mac": {"cut_graph"},
     "affinities": {"a2snmf"},
-    "a2snmf": {"combine_and_label"},
+    "a2snmf": {"cut_graph"},
+    "cut_graph": {"vote"},
+    "vote": {"combine_and_label"},
     "combine_and_label": {"learn"},
     "learn": {"publish"},
-    "publish": set(),
+    "publish": {"check_fit"},
+    "check_fit": set(),
     "report_feeds": set(),
 }
 

@@ -3,7 +3,6 @@
 import pytest
 
 from shelfsort.stages.categories import refit
-from shelfsort.stages.categories.methods import METHOD_STAGES
 from tests.office import BREADS, MILKS, assert_refused, command
 
 NAMES = MILKS + BREADS
@@ -52,8 +51,7 @@ def test_an_edit_survives_a_night_a_backfill_and_a_refit_and_is_undone(shop, edi
 
 def test_a_decision_made_during_a_refit_stands(shop):
     run = shop.start_run("refit")
-    for step in (refit.refit_features, *METHOD_STAGES, refit.compare):
-        step(run)
+    refit.make_refit(run)
     shop("category", "move", "Rye bread", "Milk")
     shop("category", "rename", "Bread", "Loaves")
     decided = labels(shop)

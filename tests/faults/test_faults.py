@@ -26,6 +26,7 @@ STAGES = [
     "mac",
     "affinities",
     "a2snmf",
+    "cut_graph",
     "combine_and_label",
     "learn",
     "publish",

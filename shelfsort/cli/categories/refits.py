@@ -95,12 +95,8 @@ def rollback(
 def _make_refit(run: "Run", fresh: bool, preview: bool) -> bool:
     """Say whether it can be published straight away."""
     from shelfsort.stages.categories import refit
-    from shelfsort.stages.categories.methods import METHOD_STAGES
 
-    refit.refit_features(run, fresh)
-    for step in METHOD_STAGES:
-        step(run)
-    comparison = refit.compare(run)
+    comparison = refit.make_refit(run, fresh)
     print(refit.headline(comparison))
     _section(["from", "to", "products"], comparison["largest_moves"])
     if not preview and not refit.needs_approval(run, comparison):

@@ -43,6 +43,18 @@ def features(run: Run) -> Counts:
 
 
 @stage
+def cut_graph(run: Run) -> Counts:
+    """Cut the sum of the two methods' graphs into clusters."""
+    if not run.has(methods.TEXTS):
+        return {"shards": 0}
+    from shelfsort.stages.categories.encoding import NameLoader
+
+    methods.combine(run)
+    draft = run.load(DRAFT)
+    return methods.plan_vote(run, NameLoader(run).load(draft[draft["to_fit"]]))
+
+
+@stage
 def combine_and_label(run: Run) -> Counts:
     if run.load(NEW_NAMES).empty:
         return {}
@@ -61,16 +73,16 @@ def combine_and_label(run: Run) -> Counts:
     )
     loader, size = NameLoader(run), run.settings.sample_size
     draft, known = loader.load(run.load(DRAFT)), loader.load(run.load(KNOWN))
-    fitted = methods.combine(run) if run.has(methods.TEXTS) else None
-    results = methods.spread(run, fitted, draft.where(draft.table["to_fit"])) if fitted else None
+    fitted = run.load(methods.FITTED) if run.has(methods.TEXTS) else None
+    results = methods.with_votes(run, draft.where(draft.table["to_fit"])) if fitted else None
     new, parents = night.conclude(draft, known.table, results, model.next_category_id)
-    both = pd.concat([part.sample(size).table for part in (known, new)])
+    both = pd.concat([part.sample(size).table for part in (known, new)]).sort_values("name")
     ids = both["category_id"].fillna(-1).to_numpy(int)
     categories = describe_categories(
         both["name"].tolist(), ids, parents, lexicon_of(run.settings), labels, sections
     )
     weight = model.lexical_weight if len(known) else fitted.lexical_weight if fitted else 0.5
-    propose(run, new, categories, loader.version, float(weight))
+    propose(run, new, categories, loader.version, float(weight), is_whole=not len(known))
     counts = {
         "new_categories": len(categories),
         "doubtful": int(new.table["is_outlier"].sum()),

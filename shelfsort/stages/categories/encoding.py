@@ -1,7 +1,7 @@
 """Load names with their cleaned texts and vectors, encoding only those not yet cached."""
 
 from collections.abc import Callable, Sequence
-from functools import cached_property, lru_cache, partial
+from functools import cached_property, lru_cache
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,9 @@ from clustering.text import CLEANING_VERSION, clean
 from shelfsort.categories.members import ASSIGNMENT, Names
 from shelfsort.categories.night import METHODS, leaders
 from shelfsort.errors import ShelfsortError
-from shelfsort.stages.categories.kinds import stored_kinds
 from shelfsort.stages.run import Run
 from shelfsort.store import blobs
-from shelfsort.store.database import Transaction
+from shelfsort.store.database import Transaction, id_array
 
 # Names are encoded and committed in chunks, so a retry keeps the chunks that were done.
 CHUNK_NAMES = 20_000
@@ -27,6 +26,9 @@ KNOWN = pa.schema(
     | dict.fromkeys(["name_id", "category_id", "follows", *METHODS], pa.int64())
     | {"confidence": pa.float32(), "is_outlier": pa.bool_()}
 )
+NAMES = pa.schema({"name_id": pa.int64(), "name": pa.string()})
+CLEANED = pa.schema({"name_id": pa.int64(), "cleaned": pa.string()})
+READINGS = pa.schema({"name_id": pa.int64(), "kind": pa.string(), "sureness": pa.float32()})
 
 
 _pretrained = lru_cache(maxsize=1)(open_encoder)
@@ -92,6 +94,13 @@ class NameLoader:
         table["follows"] = follows.where(table.index.isin(leaders(follows).index))
         return self.load(table)
 
+    def unencoded(self) -> pd.DataFrame:
+        """The names that have a category, and no vector from this encoder."""
+        version = self.version
+        with self.run.database.transaction() as tx:
+            table = tx.table("categories.unencoded_names", NAMES, encoder=version)
+        return table.to_pandas().set_index("name_id")
+
     def load(self, table: pd.DataFrame) -> Names:
         """`table` has a `name` column and is indexed by name id.
 
@@ -104,16 +113,20 @@ class NameLoader:
             parts = [self._texts(unknown.iloc[at : at + CHUNK_NAMES], advance) for at in starts]
         if parts:
             table["cleaned"] = table["cleaned"].fillna(pd.concat(parts))
-        return Names(
-            table, self._vectors, _yardsticks(self.encoder.encode), partial(stored_kinds, self.run)
-        )
+        return Names(table, self._vectors, lambda: _yardsticks(self.encoder.encode), self._kinds)
+
+    def _kinds(self, ids: pd.Index) -> pd.DataFrame:
+        with self.run.database.transaction() as tx:
+            found = tx.table("categories.readings_of_names", READINGS, ids=id_array(ids))
+        return found.to_pandas().set_index("name_id").reindex(ids).fillna({"sureness": 0})
 
     def _texts(self, names: pd.Series, advance: Callable[[int], None]) -> pd.Series:
         """The names' cleaned texts. Any name that has no stored vector gets one."""
         version = self.version
         with self.run.database.transaction() as tx:
-            rows = tx.rows("categories.cleaned_names", encoder=version, ids=names.index.tolist())
-        found = pd.Series({name_id: text for name_id, text in rows}, dtype="str")  # noqa: C416
+            ids = id_array(names.index)
+            rows = tx.table("categories.cleaned_names", CLEANED, encoder=version, ids=ids)
+        found = rows.to_pandas().set_index("name_id")["cleaned"]
         advance(len(found))
         if len(found) == len(names):
             return found
@@ -121,11 +134,13 @@ class NameLoader:
         places, texts = pd.factorize(cleaned)
         vectors = self.encoder.encode([text or "?" for text in texts], advance).astype("<f2")
         advance(len(cleaned) - len(texts))
-        features = pd.DataFrame({"name_id": cleaned.index, "cleaned": cleaned.array})
-        features["vector"] = [f"\\x{vectors[place].tobytes().hex()}" for place in places]
+        features = (
+            (name_id.to_bytes(4), text.encode(), vectors[place].tobytes())
+            for name_id, text, place in zip(cleaned.index, cleaned.tolist(), places, strict=True)
+        )
         with self.run.database.transaction() as tx:
             tx.run("categories.create_staged_features")
-            tx.copy("staged_feature", features)
+            tx.copy_binary("staged_feature", features)
             tx.run("categories.add_name_features", encoder=version)
         return pd.concat([found, cleaned])
 
@@ -134,9 +149,10 @@ class NameLoader:
         vectors = np.empty((len(ids), _yardsticks(self.encoder.encode).shape[1]), np.float16)
         with self.run.database.transaction() as tx:
             for start in range(0, len(ids), CHUNK_NAMES):
-                chunk = ids[start : start + CHUNK_NAMES].tolist()
+                chunk = ids[start : start + CHUNK_NAMES]
                 flat = np.frombuffer(
-                    tx.value("categories.name_vectors", encoder=version, ids=chunk), "<f2"
+                    tx.binary("categories.name_vectors", encoder=version, ids=id_array(chunk)),
+                    "<f2",
                 )
                 if flat.size != len(chunk) * vectors.shape[1]:
                     raise ShelfsortError("The encoder was changed during the run; run it again.")

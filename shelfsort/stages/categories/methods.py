@@ -39,6 +39,10 @@ ANGLES = Handoff("dissimilarities", results.Angles)
 MAC = Handoff("mac", results.MacFit)
 AFFINITIES = Handoff("affinities with likeness", results.Affinities)
 A2SNMF = Handoff("a2snmf", results.A2snmfFit)
+# The clusters of the corpus, which may be only a sample. It votes on the other names, by shard.
+FITTED = Handoff("fitted", Clustering)
+TO_VOTE = Handoff("to vote on", pd.DataFrame)
+VOTES = Handoff("votes", results.Assigned)
 
 
 def _method_stage(work: Callable[[Run], Counts]) -> Callable[[Run], Counts]:
@@ -100,14 +104,43 @@ def combine(run: Run) -> Clustering:
     from clustering.auto import steps
 
     fits = run.load(FEATURES), run.load(MAC), run.load(AFFINITIES), run.load(A2SNMF)
-    return steps.combine(_corpus(run), *fits)
+    run.save(FITTED, fitted := steps.combine(_corpus(run), *fits))
+    return fitted
 
 
-def spread(run: Run, fitted: Clustering, names: "Names") -> Clustering:
-    """Results for all these names, of which the corpus may be only a sample."""
-    texts = run.load(TEXTS)["texts"].tolist()
-    with run.progress("placing the other names", len(names.distinct[0]) - len(texts)) as advance:
-        return names.spread(fitted, texts, run.settings.seed, advance)
+def plan_vote(run: Run, names: "Names") -> Counts:
+    """Cut the shards of `vote`, from those of these names that are not in the corpus."""
+    from clustering.auto.sampling import voted_parts
+
+    is_fitted = _is_fitted(run, names)
+    shards = run.save_shards(TO_VOTE, names.tables(voted_parts(is_fitted)))
+    return {"outside_the_sample": int((~is_fitted).sum()), "shards": shards}
+
+
+@stage
+def vote(run: Run, *, shard: int) -> Counts:
+    from clustering.auto import placement
+    from clustering.auto.corpus import Catalogue
+    from shelfsort.stages.categories.encoding import NameLoader
+
+    part = NameLoader(run).load(run.load(TO_VOTE.shard(shard))).corpus(run.settings.seed)
+    voters = Catalogue.of(_corpus(run), run.load(FITTED))
+    run.save(VOTES.shard(shard), placement.vote(voters, part))
+    return {}
+
+
+def with_votes(run: Run, names: "Names") -> Clustering:
+    """Results for each text of the names that `plan_vote` was given."""
+    from clustering.auto import sampling
+
+    is_fitted = _is_fitted(run, names)
+    votes = [run.load(VOTES.shard(at)) for at in range(len(sampling.voted_parts(is_fitted)))]
+    return sampling.with_votes(run.load(FITTED), is_fitted, votes)
+
+
+def _is_fitted(run: Run, names: "Names") -> np.ndarray:
+    texts = names.table["cleaned"].iloc[names.distinct[1]]
+    return texts.isin(run.load(TEXTS)["texts"]).to_numpy()
 
 
 def agreement(fitted: Clustering) -> Counts:

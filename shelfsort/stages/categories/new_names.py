@@ -16,6 +16,9 @@ NEW_NAMES = Handoff("names", pd.DataFrame)
 MATCHED = Handoff("matched", pd.DataFrame)
 # The known names that vote, or that a refit clusters.
 KNOWN = Handoff("known", pd.DataFrame)
+# By shard: new names, or known ones that another encoder encoded.
+TO_ENCODE = Handoff("to encode", pd.DataFrame)
+TO_PLACE = Handoff("to place", pd.DataFrame)
 PLACED = Handoff("placed", pd.DataFrame)
 
 
@@ -35,18 +38,31 @@ def find_new_names(run: Run) -> Counts:
         run.save(NEW_NAMES, table, tx)
         run.save(BASE, Base(model.release_id), tx)
     reread = prepare_kinds(run, table["name"])
-    shards = -(-len(table) // run.settings.shard_size)
-    return {"new_names": len(table), "kinds_read_again": reread, "shards": shards}
+    # A new lexicon retrains the classifier, which needs every vector too.
+    needs_known = bool(model.release_id and (len(table) or reread))
+    counts = {"new_names": len(table), "kinds_read_again": reread}
+    return counts | plan_encoding(run, table[["name"]], needs_known)
+
+
+def plan_encoding(run: Run, new: pd.DataFrame, needs_known: bool) -> Counts:
+    """Cut the shards of `encode`, from these names and any known ones that lack a vector."""
+    table, size = new.assign(is_new=True), run.settings.shard_size
+    if needs_known:
+        from shelfsort.stages.categories.encoding import NameLoader
+
+        table = pd.concat([table, NameLoader(run).unencoded().assign(is_new=False)])
+    parts = (table.iloc[start : start + size] for start in range(0, len(table), size))
+    return {"to_encode_again": len(table) - len(new), "shards": run.save_shards(TO_ENCODE, parts)}
 
 
 @stage
 def encode(run: Run, *, shard: int) -> Counts:
     from shelfsort.stages.categories.encoding import NameLoader
 
-    size = run.settings.shard_size
-    table = run.load(NEW_NAMES).iloc[shard * size :][:size]
+    table = run.load(TO_ENCODE.shard(shard))
     NameLoader(run).load(table)
-    store_kinds(run, table["name"])
+    if table["is_new"].any():
+        store_kinds(run, table["name"][table["is_new"]])
     return {}
 
 
@@ -56,6 +72,7 @@ def match_names(run: Run) -> Counts:
     table = run.load(NEW_NAMES)
     if table.empty:
         return {"shards": 0}
+    from clustering.auto.sampling import strides
     from shelfsort.categories import night
     from shelfsort.stages.categories.encoding import NameLoader
 
@@ -67,7 +84,9 @@ def match_names(run: Run) -> Counts:
     draft = night.draft(new.table, known.table, heirs)
     run.save(MATCHED, draft)
     run.save(KNOWN, night.needed(known, draft, run.settings.sample_size).table)
-    return {"known_names": len(known), "shards": placing_shards(run, draft)}
+    to_place = loader.load(draft[draft["source"] == "placed"])
+    parts = to_place.tables(strides(len(to_place.distinct[0]), run.settings.shard_size))
+    return {"known_names": len(known), "shards": run.save_shards(TO_PLACE, parts)}
 
 
 def placing_shards(run: Run, draft: pd.DataFrame) -> int:
@@ -76,15 +95,13 @@ def placing_shards(run: Run, draft: pd.DataFrame) -> int:
 
 @stage
 def place(run: Run, *, shard: int) -> Counts:
-    from clustering.auto.sampling import strides
     from shelfsort.categories import night
     from shelfsort.stages.categories.encoding import NameLoader
 
     with run.database.transaction() as tx:
         weight = tx.rows("categories.live_model")[0].lexical_weight
-    loader, settings, draft = NameLoader(run), run.settings, run.load(MATCHED)
-    new = loader.load(draft[draft["source"] == "placed"])
-    part = new.with_texts(strides(len(new.distinct[0]), settings.shard_size)[shard])
+    loader, settings = NameLoader(run), run.settings
+    part = loader.load(run.load(TO_PLACE.shard(shard)))
     voters = loader.load(run.load(KNOWN)).sample(settings.sample_size)
     run.save(PLACED.shard(shard), night.placements(part, voters.catalogue(weight), settings.seed))
     return {}

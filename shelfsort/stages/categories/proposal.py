@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from shelfsort.stages.categories.growth import note_fit
 from shelfsort.stages.releases.release import revise_categories
 from shelfsort.stages.run import Counts, Handoff, Run
 from shelfsort.store.database import Transaction
@@ -27,14 +28,21 @@ MODEL = Handoff("model", pd.DataFrame)
 
 
 def propose(
-    run: Run, names: "Names", categories: pd.DataFrame, encoder: str, lexical_weight: float
+    run: Run,
+    names: "Names",
+    categories: pd.DataFrame,
+    encoder: str,
+    lexical_weight: float,
+    is_whole: bool,
 ) -> None:
+    """`is_whole`: it is a fit of the whole catalogue."""
     from shelfsort.categories.members import ASSIGNMENT
 
+    model = {"encoder": encoder, "lexical_weight": lexical_weight, "is_whole": is_whole}
     with run.database.transaction() as tx:
         run.save(ASSIGNMENTS, names.table[list(ASSIGNMENT)].reset_index(), tx)
         run.save(CATEGORIES, categories, tx)
-        run.save(MODEL, pd.DataFrame([{"encoder": encoder, "lexical_weight": lexical_weight}]), tx)
+        run.save(MODEL, pd.DataFrame([model]), tx)
 
 
 def is_current(run: Run, tx: Transaction) -> bool:
@@ -43,10 +51,12 @@ def is_current(run: Run, tx: Transaction) -> bool:
 
 
 def write_proposal(run: Run, tx: Transaction, release: int) -> Counts:
-    tx.run(
-        "categories.add_model_version", release=release, **run.load(MODEL, tx).to_dict("records")[0]
-    )
+    model = run.load(MODEL, tx).to_dict("records")[0]
+    tx.run("categories.add_model_version", release=release, **model)
     tx.run("releases.create_proposed_assignments")
     tx.copy("proposed_assignment", run.load(ASSIGNMENTS, tx))
     categories = json.loads(run.load(CATEGORIES, tx).to_json(orient="records"))
-    return revise_categories(tx, release, categories)
+    counts = revise_categories(tx, release, categories)
+    if model.get("is_whole"):
+        note_fit(tx, release)
+    return counts

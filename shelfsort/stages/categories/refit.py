@@ -5,14 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from clustering.auto.corpus import Corpus
 from clustering.results import Clustering
+from shelfsort.categories.members import Names
 from shelfsort.categories.naming import describe_categories
 from shelfsort.categories.refit import Refit, carry_over, unsettled
 from shelfsort.errors import ShelfsortError
 from shelfsort.stages.categories import methods
 from shelfsort.stages.categories.encoding import NameLoader, draft_encoder, publish_encoder
 from shelfsort.stages.categories.kinds import lexicon_of, prepare_kinds
-from shelfsort.stages.categories.new_names import KNOWN
+from shelfsort.stages.categories.new_names import KNOWN, encode, plan_encoding
 from shelfsort.stages.categories.proposal import BASE, Base, is_current, propose, write_proposal
 from shelfsort.stages.releases.release import finish_release, new_release
 from shelfsort.stages.run import Counts, Handoff, Run, stage
@@ -26,42 +28,70 @@ EVENTS = Handoff("events", pd.DataFrame)
 
 
 @stage
-def refit_features(run: Run, fresh: bool = False) -> Counts:
-    """Unless `fresh`, the clustering starts from the live categories."""
+def refit_names(run: Run, fresh: bool = False) -> Counts:
+    """Bring the names' kinds up to date, and find those that must be encoded again."""
     with run.database.transaction() as tx:
         if not tx.rows("categories.live_categories"):
             raise ShelfsortError("There are no categories to refit; load a feed first.")
         draft_encoder(run, tx, fresh)
-    prepare_kinds(run, pd.Series([], dtype="str"))
+    none = pd.Series([], pd.Index([], "int64", name="name_id"), "str", "name")
+    prepare_kinds(run, none)
+    return plan_encoding(run, none.to_frame(), needs_known=True)
+
+
+@stage
+def refit_features(run: Run, fresh: bool = False) -> Counts:
+    """Unless `fresh`, the clustering starts from the live categories."""
     known = NameLoader(run).known()
     leaders = known.where(known.table["follows"].isna())
     run.save(KNOWN, leaders.table)
-    sample = leaders.sample(run.settings.sample_size)
-    previous = sample.table["category_id"].to_numpy(np.int64)[sample.distinct[1]]
-    corpus = sample.corpus(run.settings.seed)
-    methods.save_corpus(
-        run,
-        replace(
-            corpus,
-            n_clusters=run.settings.categories,
-            granularity=run.settings.granularity,
-            previous=None if fresh else np.unique(previous, return_inverse=True)[1],
-        ),
-    )
+    methods.save_corpus(run, refit_corpus(run, leaders.sample(run.settings.sample_size), fresh))
     return {"names": len(known)}
+
+
+def refit_corpus(run: Run, sample: Names, fresh: bool = False) -> Corpus:
+    previous = sample.table["category_id"].to_numpy(np.int64)[sample.distinct[1]]
+    return replace(
+        sample.corpus(run.settings.seed),
+        n_clusters=run.settings.categories,
+        granularity=run.settings.granularity,
+        previous=None if fresh else np.unique(previous, return_inverse=True)[1],
+    )
+
+
+@stage
+def cut_graph(run: Run) -> Counts:
+    """Cut the sum of the two methods' graphs into clusters."""
+    return methods.plan_vote(run, _unsettled(run, methods.combine(run)))
 
 
 @stage
 def compare(run: Run) -> Counts:
     """Propose the new categories, and say what publishing them would change."""
-    fitted = methods.combine(run)
-    texts = run.load(methods.TEXTS)["texts"]
-    names = unsettled(NameLoader(run).load(run.load(KNOWN)), texts, fitted.labels)
-    results = methods.spread(run, fitted, names)
+    fitted = run.load(methods.FITTED)
+    names = _unsettled(run, fitted)
+    results = methods.with_votes(run, names)
     with run.database.transaction() as tx:
         run.save(RESULTS, results, tx)
         run.save(TEXTS, pd.DataFrame({"texts": names.distinct[0]}), tx)
     return _propose(run) | methods.agreement(fitted)
+
+
+def _unsettled(run: Run, fitted: Clustering) -> Names:
+    texts = run.load(methods.TEXTS)["texts"]
+    return unsettled(NameLoader(run).load(run.load(KNOWN)), texts, fitted.labels)
+
+
+def make_refit(run: Run, fresh: bool = False) -> Counts:
+    """The stages up to the comparison, in one process. The DAG takes them as tasks."""
+    for shard in range(refit_names(run, fresh)["shards"]):
+        encode(run, shard=shard)
+    refit_features(run, fresh)
+    for step in methods.METHOD_STAGES:
+        step(run)
+    for shard in range(cut_graph(run)["shards"]):
+        methods.vote(run, shard=shard)
+    return compare(run)
 
 
 def needs_approval(run: Run, comparison: Counts) -> bool:
@@ -129,7 +159,7 @@ def _propose(run: Run) -> Counts:
     ids, lexicon = sample["category_id"].to_numpy(int), lexicon_of(run.settings)
     described = describe_categories(sample["name"].tolist(), ids, refit.parents, lexicon, labels)
     described["is_named"] = described["category_id"].isin(named)
-    propose(run, refit.names, described, loader.version, fitted.lexical_weight)
+    propose(run, refit.names, described, loader.version, fitted.lexical_weight, is_whole=True)
     with run.database.transaction() as tx:
         run.save(EVENTS, refit.events, tx)
         run.save(BASE, Base(model.release_id), tx)

@@ -12,15 +12,28 @@ FROM assignment
 JOIN name USING (name_id)
 LEFT JOIN (SELECT name_id, cleaned FROM name_feature WHERE encoder = :encoder) f USING (name_id)
 LEFT JOIN (
-    SELECT name_id, min(brand) AS brand, min(retailer_category) AS retailer_category FROM listing
+    SELECT
+        name_id, min(brand COLLATE "C") AS brand,
+        min(retailer_category COLLATE "C") AS retailer_category
+    FROM listing
     WHERE brand IS NOT NULL OR retailer_category IS NOT NULL
     GROUP BY name_id
 ) hints USING (name_id)
 WHERE to_release IS NULL AND category_id IS NOT NULL
 ORDER BY name_id;
 
+-- name: unencoded_names
+SELECT name_id, name FROM assignment a JOIN name USING (name_id)
+WHERE to_release IS NULL AND category_id IS NOT NULL
+    AND NOT EXISTS (SELECT FROM name_feature WHERE name_id = a.name_id AND encoder = :encoder)
+ORDER BY name_id;
+
 -- name: cleaned_names
-SELECT name_id, cleaned FROM name_feature WHERE encoder = :encoder AND name_id = ANY(:ids);
+SELECT name_id, cleaned FROM name_feature
+WHERE encoder = :encoder AND name_id = ANY(CAST(:ids AS integer[]));
+
+-- name: readings_of_names
+SELECT name_id, kind, sureness FROM name_kind WHERE name_id = ANY(CAST(:ids AS integer[]));
 
 -- name: name_vectors
 SELECT coalesce(string_agg(vector, '' ORDER BY place), '')

@@ -6,7 +6,7 @@ WITH waiting AS MATERIALIZED (
 )
 SELECT
     n.name_id, n.name, min(seen.first_seen) AS first_seen,
-    min(l.brand) AS brand, min(l.retailer_category) AS retailer_category
+    min(l.brand COLLATE "C") AS brand, min(l.retailer_category COLLATE "C") AS retailer_category
 FROM waiting l
 JOIN LATERAL (
     SELECT min(observed_on) AS first_seen FROM observation

@@ -1,0 +1,59 @@
+"""Whether the catalogue has outgrown its fit. Every run asks, so this is quick to import."""
+
+import json
+import logging
+
+from shelfsort.stages.run import Counts, Run
+from shelfsort.store.database import Transaction
+
+FEWEST_NAMES, GROWTH = 100, 2
+
+log = logging.getLogger(__name__)
+
+
+def note_fit(tx: Transaction, release: int) -> None:
+    """This release has published a fit of the whole catalogue."""
+    witnesses = tx.value("categories.witnesses", release=release)
+    tx.run("categories.add_fit_check", witnesses=witnesses, trial=None)
+
+
+def note_trial(tx: Transaction, witnesses: str, figures: Counts) -> None:
+    tx.run("categories.add_fit_check", witnesses=witnesses, trial=json.dumps(figures))
+
+
+def check_fit(run: Run) -> None:
+    """After publishing, try a refit if the names have doubled since the last fit or trial."""
+    with run.database.transaction() as tx:
+        is_due = tx.value("runs.release_of_run", run_id=run.run_id) and _has_doubled(tx)
+        warning = outgrown(tx)
+    if is_due:
+        from shelfsort.stages.categories.trial import try_a_refit
+
+        try_a_refit(run)
+        with run.database.transaction() as tx:
+            warning = outgrown(tx)
+    if warning:
+        log.warning("%s `shelfsort refit --preview` shows the moves.", warning)
+
+
+def _has_doubled(tx: Transaction) -> bool:
+    checked = sum(check.names for check in tx.rows("categories.standing_fit_check"))
+    return tx.value("categories.count_categorised_names") >= max(FEWEST_NAMES, GROWTH * checked)
+
+
+def outgrown(tx: Transaction) -> str | None:
+    """What a refit would gain, if the last trial found it worth making."""
+    check = next(iter(tx.rows("categories.standing_fit_check")), None)
+    if not (check and check.trial and check.trial["outgrown"]):
+        return None
+    text = (
+        "The catalogue has outgrown its fit. In a trial on {day:%Y-%m-%d}, with {names:,} names, "
+        "a refit gave {categories:,} categories in place of {categories_before:,} and moved "
+        "{moved_share:.0%} of products."
+    )
+    if round(check.trial["agreement"], 2) > round(check.trial["agreement_before"], 2):
+        text += (
+            " It raised the categories' agreement with the kinds of product that the names state "
+            "from {agreement_before:.2f} to {agreement:.2f}, out of 1."
+        )
+    return text.format(day=check.checked_at, names=check.names, **check.trial)
