@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.categories_data import BROAD, FINE, Labelled, labelled
-from benchmarks.categories_nights import growth, new_aisles, nights, refits
+from benchmarks.categories_growth import growth, upgrade
+from benchmarks.categories_nights import new_aisles, nights, refits
 from benchmarks.categories_peers import peer_labels
 from benchmarks.categories_speed import speed
 from benchmarks.common import run_parts, show
@@ -109,7 +110,7 @@ def encoders() -> None:
 
 def main(*names: str) -> None:
     # `speed` comes first, because a child process inherits its parent's peak memory.
-    run_parts((speed, quality, hints, encoders, nights, growth, new_aisles, refits), names)
+    run_parts((speed, quality, hints, encoders, nights, growth, upgrade, new_aisles, refits), names)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 from scipy.optimize import linear_sum_assignment
-from sklearn.metrics import normalized_mutual_info_score
 from sklearn.metrics.cluster import contingency_matrix
 
 from benchmarks.categories_data import SEEDS, labelled, part_of
@@ -58,28 +57,6 @@ def nights() -> None:
             }
         )
     show("instacart over ten nights, by seed", pd.DataFrame(table))
-
-
-def growth() -> None:
-    """From 20 names to 2,000 over ten nights, each with about 1.6 times as many as the last."""
-    table = {}
-    for name in ("instacart", "hongkong_zh", "mercadona"):
-        data = labelled(name)
-        place = np.random.default_rng(0).permutation(len(data.corpus.texts))
-        sizes = np.geomspace(20, 2_000, 11).round()
-        labels, weight = _first_fit(data.corpus, place < sizes[0])
-        for size in sizes[1:]:
-            labels = _night(data.corpus, labels, weight, (place < size) & (labels < 0))
-        whole = _first_fit(data.corpus, labels >= 0)[0]
-        rows = (data.rows >= 0) & (labels[data.rows] >= 0)
-        truth, texts = data.table["label"][rows], data.rows[rows]
-        table[name] = {
-            "NMI, grown": normalized_mutual_info_score(truth, labels[texts]),
-            "NMI, one fit": normalized_mutual_info_score(truth, whole[texts]),
-            "categories, grown": len(set(labels[texts])),
-            "categories, one fit": whole.max() + 1,
-        }
-    show("Growing from 20 names to 2,000", pd.DataFrame(table).T)
 
 
 def new_aisles() -> None:

@@ -3,7 +3,7 @@
 import pytest
 
 from tests.upgrades import history
-from tests.upgrades.history import HELD_DAY, MILKS, SOAPS, UNVALIDATED_DAY, deliver
+from tests.upgrades.history import BREADS, HELD_DAY, MILKS, SOAPS, TEAS, UNVALIDATED_DAY, deliver
 
 # Tests are shared out by file, and each worker would fill the released home anew.
 from tests.upgrades.offered import *  # noqa: F403
@@ -97,6 +97,26 @@ def test_work_goes_on(old_office):
     assert rows(office, columns) == frozen
     assert office.one("SELECT max(observed_on)::text FROM public.basket") == "2025-04-07"
     office.assert_rows_add_up()
+
+
+def test_new_names_join_the_old_categories_with_no_refit(old_office):
+    """Known names are encoded again, in shards, and the release's fit gets its first trial."""
+    office, before = old_office, old_office.categories()
+    office.configure(f"shard_size = 20\n{history.SETTINGS}")
+    office.sql("UPDATE shelfsort.name_feature SET encoder = encoder || ' of old'")
+    homes = {"milk": MILKS[0], "bread": BREADS[0], "tea": TEAS[0], "shampoo": SOAPS[0]}
+    expected = {
+        f"{brand} {sort} {kind}": before[known]
+        for kind, known in homes.items()
+        for brand in ("Valdor", "Kestrin", "Marlowe", "Tibbet", "Alder")
+        for sort in ("classic", "value", "premium", "everyday")
+    }
+    office.load(list(expected), "2025-04-07", "newcomer")
+    assert office.categories().items() >= (before | expected).items()
+    counts = office.one("SELECT metrics FROM pub.run ORDER BY run_id DESC LIMIT 1")
+    assert counts["find_new_names"]["to_encode_again"] >= len(before)
+    assert counts["find_new_names"]["shards"] > len(expected) / 20
+    assert counts["try_a_refit"]["categories"] == 4
 
 
 @pytest.mark.parametrize("is_upgraded", [False, True], ids=["released tables", "today's tables"])
