@@ -1,6 +1,5 @@
 """The scikit-learn estimator."""
 
-from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any
@@ -10,12 +9,12 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from clustering.auto.corpus import Catalogue, Corpus, Readings
+from clustering.auto.corpus import Catalogue, Corpus, Readings, if_any, per_text, surest
 from clustering.auto.meaning import yardstick_texts
 from clustering.auto.placement import vote
 from clustering.auto.sampling import SAMPLE_SIZE, sample, spread, strides
 from clustering.auto.steps import run_steps
-from clustering.encoders import DEFAULT_MODEL, open_encoder
+from clustering.encoders import DEFAULT_MODEL, open_name_encoder
 from clustering.lexicon.kinds import UNKNOWN
 from clustering.lexicon.kinds import kinds as all_kinds
 from clustering.lexicon.lexicon import open_lexicon
@@ -81,7 +80,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         readings = lexicon.read(names, self._context)
         self.kinds_, self.warning_ = kind_names(readings), self._context.warning
         kinds, sureness = best_readings(readings, rows)
-        encoder = open_encoder(self.encoder, texts, seed=seed)
+        encoder = open_name_encoder(self.encoder, texts, seed=seed)
         yardsticks = encoder.encode(yardstick_texts())
 
         def corpus_of(places: np.ndarray) -> Corpus:
@@ -121,7 +120,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         if len(new := np.flatnonzero([text not in labels for text in texts])):
             readings = open_lexicon(self.lexicon).read(names, self._context)
             kinds, sureness = best_readings(readings, rows)
-            encoder = open_encoder(self.encoder, state=self._encoder_state)
+            encoder = open_name_encoder(self.encoder, state=self._encoder_state)
             yardsticks = encoder.encode(yardstick_texts())
             for stride in strides(len(new), self.sample_size):
                 places = new[stride]
@@ -160,10 +159,6 @@ def as_stored(vectors: np.ndarray) -> np.ndarray:
     return vectors.astype(np.float16).astype(np.float32)
 
 
-def if_any(hints: Sequence[str] | None) -> Sequence[str] | None:
-    return hints if hints and any(hints) else None
-
-
 def kind_names(readings: Sequence[Reading]) -> list[str | None]:
     return [None if each.kind == UNKNOWN else all_kinds()[each.kind].name for each in readings]
 
@@ -173,24 +168,3 @@ def best_readings(readings: Sequence[Reading], rows: np.ndarray) -> Readings:
     return surest(
         np.array([r.kind for r in readings]), np.array([r.sureness for r in readings]), rows
     )
-
-
-def surest(kinds: np.ndarray, sureness: np.ndarray, rows: np.ndarray) -> Readings:
-    sureness = sureness.astype(np.float32).astype(float)  # As the nightly run keeps it.
-    order = np.lexsort((kinds, -sureness, rows))
-    order = order[rows[order] >= 0]
-    best = order[np.unique(rows[order], return_index=True)[1]]
-    return Readings(kinds[best], sureness[best])
-
-
-def per_text(values: Iterable[str | None] | None, rows: np.ndarray) -> Sequence[str] | None:
-    """The commonest value among each text's names, '' if they have none."""
-    if values is None:
-        return None
-    values = list(values)
-    if len(values) != len(rows):
-        raise ValueError("Brands and retailer categories need one entry per name.")
-    pairs = zip(rows.tolist(), values, strict=True)
-    counts = Counter((row, value) for row, value in pairs if isinstance(value, str) and value)
-    found = dict(sorted(counts, key=lambda pair: (counts[pair], pair)))
-    return [found.get(row, "") for row in range(rows.max() + 1)]

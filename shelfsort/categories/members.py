@@ -8,8 +8,7 @@ import numpy as np
 import pandas as pd
 
 from clustering.auto import sampling
-from clustering.auto.corpus import Catalogue, Corpus, Readings
-from clustering.auto.estimator import if_any, per_text, surest
+from clustering.auto.corpus import Catalogue, Corpus, Readings, if_any, per_text, surest
 from clustering.lexicon.kinds import numbered
 
 ASSIGNMENT = {

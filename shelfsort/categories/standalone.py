@@ -15,11 +15,11 @@ from clustering.auto import AutoClustering
 from clustering.auto.estimator import kind_names
 from clustering.auto.sampling import SAMPLE_SIZE, sample
 from clustering.encoders import DEFAULT_MODEL
-from clustering.lexicon.lexicon import open_lexicon
 from clustering.mac import MAC
 from clustering.text import clean
 from shelfsort.categories.naming import describe_categories
 from shelfsort.errors import ShelfsortError
+from shelfsort.lexicon import lexicon_with
 
 log = logging.getLogger(__name__)
 
@@ -56,8 +56,8 @@ def categorise(
         for argument, field in (("brands", "brand"), ("retailer_categories", "retailer_category"))
         if field in cells
     }
+    lexicon = lexicon_with(choice.lexicon)
     try:
-        lexicon = open_lexicon(choice.lexicon)
         model = _fit(names, choice, hints, progress)
     except ValueError as error:
         raise ShelfsortError(str(error)) from error

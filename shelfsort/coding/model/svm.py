@@ -8,9 +8,10 @@ For about the same accuracy, LinearSVC takes ten times as long and SGDClassifier
 
 from dataclasses import dataclass
 
-import numba
 import numpy as np
 from scipy import sparse
+
+from clustering.compiled import compiled
 
 EPOCHS = 5
 
@@ -30,6 +31,14 @@ class Features:
         """The weights' rows are for the letters, then for the vectors."""
         width = self.letters.shape[1]
         return self.letters @ weights[:width] + self.vectors @ weights[width:]
+
+    def compact(self) -> tuple["Features", np.ndarray]:
+        """Without the columns that no row uses, and the weights' rows for those that are left."""
+        letters, width = self.letters, self.letters.shape[1]
+        is_used = np.bincount(letters.indices, minlength=width) > 0
+        entries = letters.data, (np.cumsum(is_used) - 1)[letters.indices], letters.indptr
+        rows = np.append(np.flatnonzero(is_used), width + np.arange(self.vectors.shape[1]))
+        return Features(sparse.csr_array(entries, (len(self), is_used.sum())), self.vectors), rows
 
 
 def fit(
@@ -58,7 +67,7 @@ def fit(
     return weights, echoes
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@compiled(fastmath=True)
 def _epoch(
     indptr: np.ndarray,
     indices: np.ndarray,

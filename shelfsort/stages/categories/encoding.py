@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from clustering.auto.meaning import yardstick_texts
-from clustering.encoders import DEFAULT_MODEL, OFFLINE, Encoder, open_encoder
+from clustering.encoders import DEFAULT_MODEL, OFFLINE, Encoder, open_encoder, open_name_encoder
 from clustering.text import CLEANING_VERSION, clean
 from shelfsort.categories.members import ASSIGNMENT, Names
 from shelfsort.categories.night import METHODS, leaders
@@ -31,7 +31,7 @@ CLEANED = pa.schema({"name_id": pa.int64(), "cleaned": pa.string()})
 READINGS = pa.schema({"name_id": pa.int64(), "kind": pa.string(), "sureness": pa.float32()})
 
 
-_pretrained = lru_cache(maxsize=1)(open_encoder)
+_pretrained = lru_cache(maxsize=1)(open_name_encoder)
 
 
 @lru_cache(maxsize=1)

@@ -10,7 +10,7 @@ SELECT coalesce(jsonb_agg(w), '[]')::text FROM (
 
 -- name: add_fit_check
 INSERT INTO fit_check (names, witnesses, trial)
-SELECT count(category_id), :witnesses, :trial FROM assignment WHERE to_release IS NULL;
+SELECT count(*), :witnesses, :trial FROM assignment WHERE to_release IS NULL;
 
 -- name: standing_fit_check
 -- A person's edits leave a check standing, since a refit would keep them.
@@ -23,6 +23,3 @@ WHERE 0.9 * jsonb_array_length(witnesses) <= (
 )
 ORDER BY check_id DESC
 LIMIT 1;
-
--- name: count_categorised_names
-SELECT count(category_id) FROM assignment WHERE to_release IS NULL;
