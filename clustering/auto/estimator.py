@@ -15,8 +15,6 @@ from clustering.auto.placement import vote
 from clustering.auto.sampling import SAMPLE_SIZE, sample, spread, strides
 from clustering.auto.steps import run_steps
 from clustering.encoders import DEFAULT_MODEL, open_name_encoder
-from clustering.lexicon.kinds import UNKNOWN
-from clustering.lexicon.kinds import kinds as all_kinds
 from clustering.lexicon.lexicon import open_lexicon
 from clustering.lexicon.reading import Reading
 from clustering.text import clean
@@ -30,8 +28,8 @@ class AutoClustering(ClusterMixin, BaseEstimator):
     on the rest. `lexicon` lists files of your own terms.
 
     After `fit`, per name: `labels_` (-1 for a name without words), `confidence_` (0 to 1),
-    `outliers_` (doubtful) and `kinds_` (None if unknown). Per cluster: `parents_`. `warning_` says
-    if the lexicon is unsure of many names. Names that clean to the same text count once.
+    `outliers_` (doubtful) and the lexicon's `readings_`, made in the catalogue's `context_`. Per
+    cluster: `parents_`. Names that clean to the same text count once.
     """
 
     def __init__(
@@ -76,10 +74,9 @@ class AutoClustering(ClusterMixin, BaseEstimator):
             raise ValueError(f"The sample size must be at least 1, not {self.sample_size}.")
 
         lexicon = open_lexicon(self.lexicon)
-        self._context = lexicon.context(names)
-        readings = lexicon.read(names, self._context)
-        self.kinds_, self.warning_ = kind_names(readings), self._context.warning
-        kinds, sureness = best_readings(readings, rows)
+        self.context_ = lexicon.context(names)
+        self.readings_ = lexicon.read(names, self.context_)
+        kinds, sureness = best_readings(self.readings_, rows)
         encoder = open_name_encoder(self.encoder, texts, seed=seed)
         yardsticks = encoder.encode(yardstick_texts())
 
@@ -118,7 +115,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         texts, rows = distinct_texts(names)
         labels = dict(self._labels_by_text)
         if len(new := np.flatnonzero([text not in labels for text in texts])):
-            readings = open_lexicon(self.lexicon).read(names, self._context)
+            readings = open_lexicon(self.lexicon).read(names, self.context_)
             kinds, sureness = best_readings(readings, rows)
             encoder = open_name_encoder(self.encoder, state=self._encoder_state)
             yardsticks = encoder.encode(yardstick_texts())
@@ -157,10 +154,6 @@ def distinct_texts(names: Iterable[str]) -> tuple[list[str], np.ndarray]:
 def as_stored(vectors: np.ndarray) -> np.ndarray:
     """Rounded as the nightly run keeps them, since the last digit can turn a close call."""
     return vectors.astype(np.float16).astype(np.float32)
-
-
-def kind_names(readings: Sequence[Reading]) -> list[str | None]:
-    return [None if each.kind == UNKNOWN else all_kinds()[each.kind].name for each in readings]
 
 
 def best_readings(readings: Sequence[Reading], rows: np.ndarray) -> Readings:

@@ -12,11 +12,12 @@ import pyarrow as pa
 
 from clustering.a2snmf import A2SNMF
 from clustering.auto import AutoClustering
-from clustering.auto.estimator import kind_names
 from clustering.auto.sampling import SAMPLE_SIZE, sample
 from clustering.encoders import DEFAULT_MODEL
+from clustering.lexicon.kinds import UNKNOWN, kinds
 from clustering.mac import MAC
 from clustering.text import clean
+from shelfsort.categories.labels import Read
 from shelfsort.categories.naming import describe_categories
 from shelfsort.errors import ShelfsortError
 from shelfsort.lexicon import lexicon_with
@@ -64,17 +65,24 @@ def categorise(
     usable, ids = model.labels_ >= 0, np.full(len(names), -1)
     clusters = np.unique(model.labels_[usable], return_inverse=True)[1]
     if isinstance(model, AutoClustering):
-        parents, found, warning = model.parents_, model.kinds_, model.warning_
+        parents, context, readings = model.parents_, model.context_, model.readings_
     else:
         parents, context = np.arange(clusters.max() + 1), lexicon.context(names)
-        found, warning = kind_names(lexicon.read(names, context)), context.warning
-    if warning:
-        log.warning("%s", warning)
+        readings = lexicon.read(names, context)
+    if context.warning:
+        log.warning("%s", context.warning)
+    found = [None if each.kind == UNKNOWN else kinds()[each.kind].name for each in readings]
     order = np.argsort(parents, kind="stable")
     ids[usable] = np.argsort(order)[clusters] + 1
     shown = _sample(names, ids, choice.sample_size)
+    read = Read(
+        context,
+        np.array([each.kind for each in readings])[shown],
+        np.array([each.sureness for each in readings], np.float32)[shown],
+    )
+    above = dict(enumerate(parents[order], 1))
     described = describe_categories(
-        distinct[shown].tolist(), ids[shown], dict(enumerate(parents[order], 1)), lexicon, {}
+        distinct[shown].tolist(), ids[shown], above, lexicon, {}, read=read
     )
     described = described.set_index("category_id").reindex(ids)
     by_row = pa.array(rows, mask=(rows < 0) | ~usable[rows])
