@@ -4,6 +4,7 @@ A stage that counts `shards` is followed by one that takes each shard, on any wo
 """
 
 import pandas as pd
+import pyarrow as pa
 
 from shelfsort.stages.categories.kinds import prepare_kinds, store_kinds
 from shelfsort.stages.categories.methods import TEXTS
@@ -20,12 +21,17 @@ KNOWN = Handoff("known", pd.DataFrame)
 TO_ENCODE = Handoff("to encode", pd.DataFrame)
 TO_PLACE = Handoff("to place", pd.DataFrame)
 PLACED = Handoff("placed", pd.DataFrame)
+UNASSIGNED = pa.schema(
+    dict.fromkeys(["name", "brand", "retailer_category"], pa.string())
+    | {"name_id": pa.int64(), "first_seen": pa.date32()}
+)
 
 
 def unassigned_names(tx: Transaction) -> pd.DataFrame:
     """The names that publishing now would bring in with no assignment."""
     feeds = tx.rows("releases.feeds_to_publish", published_before=False)[0]._asdict()
-    return tx.frame("categories.unassigned_names", **feeds).set_index("name_id")
+    table = tx.table("categories.unassigned_names", UNASSIGNED, **feeds)
+    return table.to_pandas().set_index("name_id")
 
 
 @stage
