@@ -1,0 +1,1 @@
+"""Which products are the same thing: across shops, and before and after a relaunch."""
