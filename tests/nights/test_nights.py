@@ -98,7 +98,7 @@ def test_the_offline_encoder_is_trained_once_and_a_change_moves_nothing(office):
     office.configure("")
     office.load([*before, "Soda bread"], "2025-01-03")
     assert office.categories() == before | {"Soda bread": before[BREADS[0]]}
-    assert office.column(encoders) == ["onnx"]
+    assert office.column(encoders) == ["word"]
 
 
 def test_a_failed_run_leaves_the_last_release_and_the_next_one_finishes_its_work(
