@@ -153,9 +153,9 @@ def publish() -> None:
 # The night is published by now, so a failure here must not mark its run as failed.
 @task(task_display_name="Check the fit", on_failure_callback=None)
 def check_fit() -> None:
-    from shelfsort.stages.categories import growth
+    from shelfsort.stages import nightly
 
-    growth.check_fit(current_run())
+    nightly.check_fit(current_run())
 
 
 @dag(

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from shelfsort.errors import ShelfsortError
-from shelfsort.stages.categories.growth import check_fit
+from shelfsort.stages.categories import growth
 from shelfsort.stages.feeds.find import find_feeds
 from shelfsort.stages.feeds.health import report_feeds
 from shelfsort.stages.feeds.ingest import ingest, replay
@@ -79,3 +79,14 @@ def publish_night(run: Run, reason: str = "nightly") -> Counts:
             learn(run)
         except CodesOvertaken:
             learn(run)
+
+
+def check_fit(run: Run) -> None:
+    """After publishing, say if the catalogue has outgrown its fit."""
+    if growth.is_trial_due(run):
+        from shelfsort.stages.categories.trial import try_a_refit
+
+        try_a_refit(run)
+    with run.database.transaction() as tx:
+        if warning := growth.outgrown(tx):
+            log.warning("%s %s", warning, growth.REMEDY)

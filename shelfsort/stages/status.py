@@ -1,6 +1,6 @@
 """The state of the data, in a few lines."""
 
-from shelfsort.stages.categories.growth import outgrown
+from shelfsort.stages.categories.growth import REMEDY, outgrown
 from shelfsort.stages.feeds.losses import losses
 from shelfsort.stages.feeds.problems import problems
 from shelfsort.store.database import Database
@@ -26,5 +26,5 @@ def summary(database: Database) -> list[tuple[str, str]]:
             ]
         lines += [(kind, text) for kind, texts in problems(tx).items() for text in texts]
         if warning := outgrown(tx):
-            lines += [("Refit", f"{warning} `shelfsort refit --preview` shows the moves.")]
+            lines += [("Refit", f"{warning} {REMEDY}")]
         return lines + losses(tx)

@@ -1,14 +1,12 @@
 """Whether the catalogue has outgrown its fit. Every run asks, so this is quick to import."""
 
 import json
-import logging
 
 from shelfsort.stages.run import Counts, Run
 from shelfsort.store.database import Transaction
 
 FEWEST_NAMES, GROWTH = 100, 2
-
-log = logging.getLogger(__name__)
+REMEDY = "`shelfsort refit --preview` shows the moves."
 
 
 def note_fit(tx: Transaction, release: int) -> None:
@@ -21,24 +19,13 @@ def note_trial(tx: Transaction, witnesses: str, figures: Counts) -> None:
     tx.run("categories.add_fit_check", witnesses=witnesses, trial=json.dumps(figures))
 
 
-def check_fit(run: Run) -> None:
-    """After publishing, try a refit if the names have doubled since the last fit or trial."""
+def is_trial_due(run: Run) -> bool:
+    """Whether the run has published, and the names have doubled since the last fit or trial."""
     with run.database.transaction() as tx:
-        is_due = tx.value("runs.release_of_run", run_id=run.run_id) and _has_doubled(tx)
-        warning = outgrown(tx)
-    if is_due:
-        from shelfsort.stages.categories.trial import try_a_refit
-
-        try_a_refit(run)
-        with run.database.transaction() as tx:
-            warning = outgrown(tx)
-    if warning:
-        log.warning("%s `shelfsort refit --preview` shows the moves.", warning)
-
-
-def _has_doubled(tx: Transaction) -> bool:
-    checked = sum(check.names for check in tx.rows("categories.standing_fit_check"))
-    return tx.value("categories.count_categorised_names") >= max(FEWEST_NAMES, GROWTH * checked)
+        if not tx.value("runs.release_of_run", run_id=run.run_id):
+            return False
+        checked = sum(check.names for check in tx.rows("categories.standing_fit_check"))
+        return tx.value("categories.count_categorised_names") >= max(FEWEST_NAMES, GROWTH * checked)
 
 
 def outgrown(tx: Transaction) -> str | None:
