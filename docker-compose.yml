@@ -20,7 +20,7 @@ x-airflow: &airflow
     AIRFLOW__API_AUTH__JWT_SECRET: ${JWT_SECRET:?run make .env}
     AIRFLOW__CELERY__BROKER_URL: redis://:${REDIS_PASSWORD:?run make .env}@redis:6379/0
     # Tasks are forked from the worker, so each is spared the seconds that this import takes.
-    AIRFLOW__CELERY__EXTRA_CELERY_CONFIG: '{"imports": ["shelfsort.stages.categories.encoding"]}'
+    AIRFLOW__CELERY__EXTRA_CELERY_CONFIG: '{"imports": ["shelfsort.services.preload"]}'
     AIRFLOW__CELERY__SYNC_PARALLELISM: "1"
     # A task uses every core that it can see, so add workers rather than slots.
     AIRFLOW__CELERY__WORKER_CONCURRENCY: "1"

@@ -16,7 +16,7 @@ from shelfsort.errors import ShelfsortError
 from shelfsort.services.airflow import LocalAirflow
 
 # Tasks are forked from the scheduler, so each is spared the seconds that this import takes.
-PRELOADED = "import shelfsort.stages.categories.encoding; from airflow.__main__ import main; main()"
+PRELOADED = "import shelfsort.services.preload; from airflow.__main__ import main; main()"
 # `airflow standalone` would open log servers on every interface, and orphan its children.
 SERVICES = {
     "api-server": ["-m", "airflow", "api-server"],

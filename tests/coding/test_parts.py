@@ -9,7 +9,7 @@ from sklearn.svm import LinearSVC
 
 from shelfsort.coding.answers import Answers
 from shelfsort.coding.intervals import wilson
-from shelfsort.coding.model import calibration, neighbours, svm
+from shelfsort.coding.model import calibration, neighbours, product, svm
 from shelfsort.coding.model.features import Space, Texts
 from shelfsort.coding.rules import Rule, spell
 from shelfsort.coding.taxonomy import OUT_OF_SCOPE, Taxon, Taxonomy
@@ -119,3 +119,15 @@ def test_the_nearest_name_of_each_class():
     nearby = np.array([[1, 2], [0, 2], [0, 1]]), np.array([[0.9, 0.5], [0.9, -0.2], [0.5, 0.4]])
     found = neighbours.nearest_by_class(nearby, np.array([-1, 1, 1]), 2)
     np.testing.assert_allclose(found, [[0, 0.9], [0, 0], [0, 0.4]], atol=1e-6)
+
+
+def test_scores_are_the_same_compiled_and_without_unused_columns(monkeypatch):
+    rng = np.random.default_rng(0)
+    letters = sparse.random_array((2500, 9000), density=0.0005, format="csr", rng=rng)
+    features = svm.Features(letters, rng.normal(size=(2500, 4)))
+    weights = rng.normal(size=(9004, 5))
+    expected = features.scores(weights)
+    monkeypatch.setattr(product, "FEWEST_COMPILED", 0)
+    compact, rows = features.compact()
+    assert len(rows) < 8000
+    assert np.allclose(compact.scores(weights[rows]), expected, atol=1e-4)

@@ -80,7 +80,7 @@ def _watch_writes(record, stop_at):
         if connection.exec_driver_sql("SELECT pg_current_xact_id_if_assigned()").scalar():
             if moment(writes) == stop_at:
                 os.kill(os.getpid(), signal.SIGSTOP)
-            writes.append(connection.info.get("stage"))
+            writes.append(connection.info.pop("stage", None))
             record.write_text(json.dumps(writes))
 
 

@@ -179,6 +179,14 @@ def test_an_encoder_guesses_what_the_lexicon_cannot_read(monkeypatch):
     assert found[-1].words == "toothpaste"
 
 
+def test_only_a_foreign_catalogue_is_read_again_once_guesses_are_possible(monkeypatch):
+    lexicon, contexts = open_lexicon(), (Context({"en": 1}), Context({"en": 1}, is_foreign=True))
+    monkeypatch.setattr(guessing, "can_guess", lambda: False)
+    before = list(map(lexicon.version_in, contexts))
+    monkeypatch.setattr(guessing, "can_guess", lambda: True)
+    assert [lexicon.version_in(each) in before for each in contexts] == [True, False]
+
+
 def test_a_file_adds_terms_to_a_built_in_language(tmp_path):
     (path := tmp_path / "ours.txt").write_text(
         "[language]\ncode = en\n[kinds]\nbeer = @Zorvex # ours\ndog food = cheddar\n"
