@@ -1,4 +1,8 @@
+import compileall
+import gc
 import os
+import shutil
+import tempfile
 import uuid
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -11,6 +15,10 @@ from shelfsort.store.database import Database
 from shelfsort.store.embedded import EmbeddedServer
 from shelfsort.store.schema import migrate
 
+ROOT = Path(__file__).resolve().parents[1]
+MEMORY = Path("/dev/shm")
+
+gc.set_threshold(200_000)  # As a command does.
 pytest.register_assert_rewrite("tests.office")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")
@@ -18,6 +26,13 @@ settings.load_profile("seeded")
 # The tests must never touch the installation of whoever runs them.
 for variable in [name for name in os.environ if name.startswith(("SHELFSORT_", "AIRFLOW"))]:
     del os.environ[variable]
+
+
+def pytest_sessionstart(session):
+    """With PYTHONDONTWRITEBYTECODE, every command and Airflow task would compile these anew."""
+    if not hasattr(session.config, "workerinput"):
+        for package in ("clustering", "shelfsort"):
+            compileall.compile_dir(ROOT / package, quiet=1)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -28,7 +43,7 @@ def _scratch_homes(tmp_path_factory):
 
 @pytest.fixture(scope="session")
 def shared_data():
-    folder = Path(__file__).resolve().parents[2] / "shared" / "data"
+    folder = ROOT.parent / "shared" / "data"
     if not folder.is_dir():
         pytest.skip("needs the real data sets in ../shared/data")
     return folder
@@ -41,14 +56,18 @@ def administer(server, statement):
 
 
 @pytest.fixture(scope="session")
-def server(tmp_path_factory):
-    server = EmbeddedServer(tmp_path_factory.mktemp("server"))
-    server.start()
-    administer(server, "ALTER SYSTEM SET fsync = off")
-    administer(server, "SELECT pg_reload_conf()")
-    migrate(Database(server.start("blank")))
-    yield server
-    server.stop()
+def server():
+    """In memory if there is room, since each test makes a database and drops it."""
+    has_room = MEMORY.is_dir() and shutil.disk_usage(MEMORY).free > 8 << 30
+    with tempfile.TemporaryDirectory(dir=MEMORY if has_room else None) as home:
+        server = EmbeddedServer(Path(home))
+        server.start()
+        for setting in ("fsync", "full_page_writes"):
+            administer(server, f"ALTER SYSTEM SET {setting} = off")
+        administer(server, "SELECT pg_reload_conf()")
+        migrate(Database(server.start("blank")))
+        yield server
+        server.stop()
 
 
 @pytest.fixture(scope="session")

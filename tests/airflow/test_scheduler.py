@@ -189,7 +189,9 @@ def test_a_database_that_stops_gets_our_page(airflow, server, page):
     assert answer.status_code == 503 and "shelfsort up" in answer.text
 
 
-def test_down_leaves_no_process(airflow):
+def test_down_leaves_no_process(airflow, monkeypatch):
+    # Without its database, a service does not end when asked.
+    monkeypatch.setattr("shelfsort.services.processes.STOP_SECONDS", 4)
     processes = airflow.processes()
     airflow.office("down")
     assert [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE] == []
