@@ -82,22 +82,24 @@ def is_fetched(model: str) -> bool:
 
 
 def _cached(model: str) -> Path | None:
-    from huggingface_hub import try_to_load_from_cache
+    """By the cache's documented layout, since the hub's client is slow to import."""
+    from huggingface_hub.constants import HF_HUB_CACHE
 
-    for name in (*_ONNX_FILES, "model.safetensors"):
-        cached = try_to_load_from_cache(model, name, revision=_REVISIONS.get(model))
-        if isinstance(cached, str):
-            return Path(cached).parents[name.count("/")]
-    return None
+    kept = Path(HF_HUB_CACHE) / "--".join(["models", *model.split("/")])
+    newest = kept / "refs" / "main"
+    revision = _REVISIONS.get(model) or (newest.read_text() if newest.is_file() else "main")
+    folder = kept / "snapshots" / revision
+    is_whole = any((folder / name).is_file() for name in (*_ONNX_FILES, "model.safetensors"))
+    return folder if is_whole else None
 
 
 def _fetch(model: str) -> Path:
-    from huggingface_hub import hf_hub_download, list_repo_files
-
     revision = _REVISIONS.get(model)
     try:
         if folder := _cached(model):
             return folder
+        from huggingface_hub import hf_hub_download, list_repo_files
+
         files = list_repo_files(model, revision=revision)
         onnx = next((name for name in _ONNX_FILES if name in files), None)
         endings = (

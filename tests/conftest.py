@@ -18,7 +18,7 @@ from shelfsort.store.schema import migrate
 ROOT = Path(__file__).resolve().parents[1]
 MEMORY = Path("/dev/shm")
 
-gc.set_threshold(200_000)  # As a command does.
+gc.set_threshold(1_000_000)  # As a command does.
 pytest.register_assert_rewrite("tests.office")
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60)
 settings.load_profile("seeded")

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cache, lru_cache
+from itertools import filterfalse
 from typing import NamedTuple
 
 from clustering.lexicon.files import BRAND, VAGUE, Terms
@@ -117,10 +118,8 @@ class Vocabulary:
                     continue  # A section has only a title.
                 for text in filter(None, line.split("\t")):
                     strength = STRENGTHS.get(text[0], 1) * (1 if text[0] == BRAND else weight)
-                    every = [
-                        piece.rstrip(".") for piece in pieces(text) if piece not in (BREAK, BRACKET)
-                    ]
-                    words = tuple(word for word in every if word not in self._little)
+                    every = _words_in(text)
+                    words = tuple(filterfalse(self._little.__contains__, every))
                     if words and (len(words) > 1 or len(every) == 1 or isinstance(meaning, str)):
                         yield Term(words, len(every), meaning, strength)
                     elif words:  # "For dogs" must not make a term of "dogs".
@@ -207,6 +206,12 @@ class Vocabulary:
             words.append(Word(text, {text: 1} if text in self._uses else {}, self._roles.get(text)))
             end -= len(text)
         return tuple(words[::-1])
+
+
+def _words_in(term: str) -> list[str]:
+    if term.isascii() and term.replace(" ", "").isalpha():
+        return term.split()
+    return [piece.rstrip(".") for piece in pieces(term) if piece not in (BREAK, BRACKET)]
 
 
 def _is_ingredient(term: Term) -> bool:

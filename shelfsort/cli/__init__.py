@@ -64,9 +64,9 @@ for group in (app, *(each.typer_instance for each in app.registered_groups)):
 
 
 def main() -> None:
-    # Libraries make millions of objects that last. Looking for garbage among them as they are
+    # Libraries make very many objects that last. Looking for garbage among them as they are
     # imported, and again at exit, would take a quarter of a small run.
-    gc.set_threshold(200_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
     log = logging.getLogger("shelfsort")
     log.handlers, log.propagate = [console.MessageHandler()], False

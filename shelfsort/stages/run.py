@@ -1,5 +1,6 @@
 """A run: what its stages share, and its record in the database."""
 
+import gc
 import json
 import logging
 import time
@@ -22,6 +23,8 @@ T = TypeVar("T")
 Report = TypeVar("Report", bound=Mapping[str, Any])
 
 LOG_EVERY_SECONDS = 30
+# A command seldom looks for garbage by itself, and a long stage may have left large arrays in it.
+COLLECT_AFTER_SECONDS = 15
 # The tasks of a run must cut the same shards and samples, whatever each worker's own file says.
 FIXED_FOR_A_RUN = ("shard_size", "sample_size", "seed", "categories", "granularity")
 
@@ -148,6 +151,8 @@ def stage(work: Callable[Concatenate[Run, P], Report]) -> Callable[Concatenate[R
         with run.progress(name.replace("_", " "), None):
             counts = work(run, *args, **kwargs)
         seconds = round(time.perf_counter() - started, 2)
+        if seconds > COLLECT_AFTER_SECONDS:
+            gc.collect()
         with run.database.transaction() as tx:
             record = {"stage": name, "seconds": seconds, "counts": json.dumps(counts)}
             tx.run("runs.record_stage", run_id=run.run_id, is_shard="shard" in kwargs, **record)

@@ -1,6 +1,7 @@
 """Load names with their cleaned texts and vectors, encoding only those not yet cached."""
 
-from collections.abc import Callable, Sequence
+import hashlib
+from collections.abc import Callable
 from functools import cached_property, lru_cache, partial
 
 import numpy as np
@@ -22,6 +23,7 @@ from shelfsort.store.database import Transaction
 CHUNK_NAMES = 20_000
 OFFLINE_KEY = "encoder/offline"
 REPLACED_KEY = "encoder/replaced/"
+YARDSTICKS_KEY = "encoder/yardsticks"
 KNOWN = pa.schema(
     dict.fromkeys(["name", "cleaned", "source", "brand", "retailer_category"], pa.string())
     | dict.fromkeys(["name_id", "category_id", "follows", *METHODS], pa.int64())
@@ -30,11 +32,6 @@ KNOWN = pa.schema(
 
 
 _pretrained = lru_cache(maxsize=1)(open_name_encoder)
-
-
-@lru_cache(maxsize=1)
-def _yardsticks(encode: Callable[[Sequence[str]], np.ndarray]) -> np.ndarray:
-    return encode(yardstick_texts())
 
 
 def _train_offline(run: Run, tx: Transaction, key: str) -> None:
@@ -81,6 +78,22 @@ class NameLoader:
     def version(self) -> str:
         return f"{self.encoder.version}/{CLEANING_VERSION}"
 
+    @cached_property
+    def yardsticks(self) -> np.ndarray:
+        """They are stored, since they take longer to encode than a small night's names."""
+        texts = yardstick_texts()
+        stamp = hashlib.sha256("\n".join([self.version, *texts]).encode()).hexdigest()
+        with self.run.database.transaction() as tx:
+            tx.lock("encoder")
+            kept = blobs.load_arrays(tx, YARDSTICKS_KEY) if blobs.exists(tx, YARDSTICKS_KEY) else {}
+        if kept and kept["stamp"] == stamp:
+            return kept["vectors"]
+        vectors = self.encoder.encode(texts)
+        with self.run.database.transaction() as tx:
+            tx.lock("encoder")
+            blobs.save_arrays(tx, YARDSTICKS_KEY, {"stamp": np.array(stamp), "vectors": vectors})
+        return vectors
+
     def known(self) -> Names:
         """Every name that has a category."""
         version = self.version
@@ -104,9 +117,7 @@ class NameLoader:
             parts = [self._texts(unknown.iloc[at : at + CHUNK_NAMES], advance) for at in starts]
         if parts:
             table["cleaned"] = table["cleaned"].fillna(pd.concat(parts))
-        return Names(
-            table, self._vectors, _yardsticks(self.encoder.encode), partial(stored_kinds, self.run)
-        )
+        return Names(table, self._vectors, self.yardsticks, partial(stored_kinds, self.run))
 
     def _texts(self, names: pd.Series, advance: Callable[[int], None]) -> pd.Series:
         """The names' cleaned texts. Any name that has no stored vector gets one."""
@@ -131,7 +142,7 @@ class NameLoader:
 
     def _vectors(self, ids: pd.Index) -> np.ndarray:
         version = self.version
-        vectors = np.empty((len(ids), _yardsticks(self.encoder.encode).shape[1]), np.float16)
+        vectors = np.empty((len(ids), self.yardsticks.shape[1]), np.float16)
         with self.run.database.transaction() as tx:
             for start in range(0, len(ids), CHUNK_NAMES):
                 chunk = ids[start : start + CHUNK_NAMES].tolist()
