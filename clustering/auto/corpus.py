@@ -77,10 +77,15 @@ class Catalogue:
 
 
 def surest(kinds: np.ndarray, sureness: np.ndarray, rows: np.ndarray) -> Readings:
+    sureness = sureness.astype(np.float32).astype(float)  # As the nightly run keeps it.
     order = np.lexsort((kinds, -sureness, rows))
     order = order[rows[order] >= 0]
     best = order[np.unique(rows[order], return_index=True)[1]]
     return Readings(kinds[best], sureness[best])
+
+
+def if_any(hints: Sequence[str] | None) -> Sequence[str] | None:
+    return hints if hints and any(hints) else None
 
 
 def per_text(values: Iterable[str | None] | None, rows: np.ndarray) -> Sequence[str] | None:
