@@ -12,7 +12,7 @@ from scipy import sparse
 def normalize(matrix: Any, norm: Literal["l1", "l2"] = "l2", copy: bool = True) -> Any:
     """As scikit-learn's function of this name: a row of zeros stays, and sparse rows are CSR."""
     is_sparse = sparse.issparse(matrix)
-    rows = matrix.tocsr() if is_sparse else np.asarray(matrix)
+    rows: Any = matrix.tocsr() if is_sparse else np.asarray(matrix)
     rows = rows.astype(rows.dtype if rows.dtype.kind == "f" else np.float64, copy=copy)
     if is_sparse:
         counts = np.diff(rows.indptr)
