@@ -3,8 +3,7 @@
 from typing import Any
 
 import numpy as np
-from scipy import linalg, sparse
-from scipy.sparse.csgraph import connected_components
+from scipy import sparse
 from threadpoolctl import threadpool_limits
 
 from clustering.mac.angles import check_all_pairs
@@ -55,6 +54,8 @@ def spectral_clustering(
         raise ValueError("n_clusters must be at least 1.")
     if n <= n_clusters:
         return np.arange(n)
+
+    from scipy.sparse.csgraph import connected_components
 
     # Each component would claim an eigenvector, so tiny ones share clusters in proportion.
     component = connected_components(graph, directed=False)[1]
@@ -112,6 +113,7 @@ def _ng_jordan_weiss(graph: sparse.csr_array, count: int, seed: int) -> np.ndarr
     if n <= count:
         return np.arange(n)
     scaled = graph.toarray() / np.sqrt(degree) / np.sqrt(degree)[:, None]
+    from scipy import linalg
     from sklearn.cluster import KMeans
 
     # Threads would add in another order, and the last bit can change a label.

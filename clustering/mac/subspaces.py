@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from clustering.compiled import compiled
 from clustering.mac.echelon import TOLERANCE, rref
@@ -25,6 +24,8 @@ def connected_subspaces(echelon: Any) -> np.ndarray:
     # Linking each row's columns to its first gives the same components without forming YᵀY.
     firsts = marks.indices[np.repeat(marks.indptr[:-1], np.diff(marks.indptr))]
     links = sparse.csr_array((np.ones(marks.nnz), (firsts, marks.indices)), shape=(n, n))
+    from scipy.sparse.csgraph import connected_components
+
     return connected_components(links, directed=False)[1].astype(np.int64)
 
 

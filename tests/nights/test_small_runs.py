@@ -17,7 +17,7 @@ from shelfsort.cli import main
 atexit.register(lambda: print(json.dumps(list(sys.modules))))
 main()
 """
-SLOW = {"sklearn", "scipy.stats", "altair", "numba", "alembic", "airflow"}
+SLOW = {"sklearn", "scipy.stats", "scipy.linalg", "altair", "numba", "alembic", "airflow"}
 CONTEXT = "SELECT convert_from(data, 'UTF8')::json -> 'languages' FROM shelfsort.blob WHERE key = 'lexicon/context'"
 FOUND_AT = "SELECT stored_at FROM shelfsort.blob WHERE key = 'lexicon/context'"
 
