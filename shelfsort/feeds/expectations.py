@@ -102,12 +102,11 @@ class RowChecks:
     def judge(self, rows: pa.Table) -> RowResults:
         """Rows are the reader's records, with a `key` column added."""
         # Only whether these are empty is checked, and numbers are far quicker to hand over.
-        filled = {x: pc.binary_length(rows[x]).cast("float64") for x in ("problem", "name", "key")}
-        table = pa.table(
-            filled
-            | {"shop_length": pc.utf8_length(rows["retailer"])}
-            | {"day": rows["observed_on"].cast(pa.int32()), "price": rows["price"].cast("float64")}
-        )
+        numbers = {x: pc.binary_length(rows[x]) for x in ("problem", "name", "key")}
+        numbers["shop_length"] = pc.utf8_length(rows["retailer"])
+        numbers |= {"day": rows["observed_on"].cast(pa.int32()), "price": rows["price"]}
+        # Great Expectations checks a narrower type one value at a time.
+        table = pa.table({name: values.cast("float64") for name, values in numbers.items()})
         failed = self._validator.failures(table.to_pandas())
         reasons = np.full(len(rows), None, dtype=object)
         for name, reason in reversed(REASONS.items()):

@@ -18,8 +18,11 @@ def fold(text: str) -> str:
 
 def fold_column(column: pa.ChunkedArray) -> pa.Array:
     encoded = column.combine_chunks().fill_null("").dictionary_encode()
-    folded = pa.array(map(fold, encoded.dictionary.to_pylist()), pa.string())
-    return folded.take(encoded.indices)
+    texts = encoded.dictionary
+    # Of ASCII words with single spaces between them, only the case changes.
+    is_odd = pc.invert(pc.match_substring_regex(texts, r"^[!-~]+( [!-~]+)*$"))
+    odd = pa.array(map(fold, texts.filter(is_odd).to_pylist()), pa.string())
+    return pc.replace_with_mask(pc.ascii_lower(texts), is_odd, odd).take(encoded.indices)
 
 
 def choose_identity(rows: pa.Table) -> str:

@@ -14,6 +14,7 @@ from pyarrow import parquet
 from scipy import sparse
 
 from shelfsort.errors import ShelfsortError
+from shelfsort.store import binary
 from shelfsort.store.database import Transaction
 
 PART_BYTES = 8 << 20
@@ -102,7 +103,7 @@ def _as_parquet(table: pa.Table) -> bytes:
 def _save(tx: Transaction, key: str, parts: Iterable[bytes]) -> None:
     tx.run("store.delete_blob", key=key)
     for number, part in enumerate(parts):
-        tx.run("store.add_blob_part", key=key, part=number, data=part)
+        tx.copy_in("blob", ["key", "part", "data"], "binary", binary.blob_part(key, number, part))
 
 
 def _load(tx: Transaction, key: str) -> Iterator[bytes]:

@@ -2,12 +2,13 @@
 
 import io
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import psycopg2
@@ -18,8 +19,11 @@ from sqlalchemy.exc import DBAPIError
 from shelfsort.errors import DatabaseError, ShelfsortError
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
     import pyarrow as pa
+
+    from shelfsort.store.binary import Packed
 
 SQL = Path(str(files("shelfsort.sql")))
 SESSION = "-c search_path=shelfsort -c work_mem=128MB -c temp_buffers=256MB -c jit=off"
@@ -67,12 +71,9 @@ class Transaction:
         """Fetch a large result with COPY, which makes no Python object per cell."""
         from pyarrow import csv
 
-        cursor = self.connection.connection.cursor()
-        select = str(queries()[query].compile(self.connection)).strip().removesuffix(";")
-        statement = f"COPY ({select}) TO STDOUT (FORMAT csv, HEADER, ENCODING 'UTF8')"
         buffer = io.BytesIO()
-        cursor.execute("SET LOCAL DateStyle = ISO")
-        cursor.copy_expert(cursor.mogrify(statement, parameters), buffer)
+        self.connection.exec_driver_sql("SET LOCAL DateStyle = ISO")
+        self._copy_out(query, parameters, "csv, HEADER, ENCODING 'UTF8'", buffer)
         buffer.seek(0)
         types = csv.ConvertOptions(
             column_types=schema,
@@ -93,11 +94,38 @@ class Transaction:
             rows = pa.Table.from_pandas(rows, preserve_index=False)
         buffer = io.BytesIO()
         csv.write_csv(rows, buffer, csv.WriteOptions(include_header=False))
-        buffer.seek(0)
-        statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT csv, ENCODING 'UTF8')").format(
-            sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, rows.column_names))
+        self.copy_in(table, rows.column_names, "csv, ENCODING 'UTF8'", buffer.getvalue())
+
+    def packed(
+        self, query: str, numbers: Mapping[str, str], /, **parameters: Any
+    ) -> tuple["np.ndarray", "pa.Array"]:
+        """Fetch the first columns as `numbers` of NumPy's types, and the rest for `copy_packed`."""
+        from shelfsort.store import binary
+
+        messages: list[bytes] = []
+        self._copy_out(query, parameters, "binary", SimpleNamespace(write=messages.append))
+        return binary.unpack(messages, numbers)
+
+    def copy_packed(
+        self, table: str, numbers: Mapping[str, "np.ndarray"], rest: "Packed | None" = None
+    ) -> None:
+        """A quicker `copy`, for what `binary.pack` takes."""
+        from shelfsort.store import binary
+
+        columns = [*numbers, *(rest.columns if rest else ())]
+        self.copy_in(table, columns, "binary", binary.pack(numbers, rest))
+
+    def _copy_out(self, query: str, parameters: Mapping[str, Any], form: str, file: Any) -> None:
+        cursor = self.connection.connection.cursor()
+        select = str(queries()[query].compile(self.connection)).strip().removesuffix(";")
+        statement = f"COPY ({select}) TO STDOUT (FORMAT {form})"
+        cursor.copy_expert(cursor.mogrify(statement, parameters), file)
+
+    def copy_in(self, table: str, columns: Sequence[str], form: str, data: bytes) -> None:
+        statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT {})").format(
+            sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, columns)), sql.SQL(form)
         )
-        self.connection.connection.cursor().copy_expert(statement, buffer, size=1 << 20)
+        self.connection.connection.cursor().copy_expert(statement, io.BytesIO(data), size=1 << 20)
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:

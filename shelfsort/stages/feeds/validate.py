@@ -3,21 +3,24 @@
 import datetime
 from collections import Counter
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from shelfsort.feeds.expectations import BAD_DAY, BAD_SHOP, MAX_SHOP_LENGTH, RowChecks
 from shelfsort.feeds.identity import choose_identity, fold, product_keys
+from shelfsort.feeds.offers import Offers
 from shelfsort.feeds.records import SCHEMA
 from shelfsort.stages.feeds.health import judge_pending_feeds
+from shelfsort.stages.feeds.observations import SIGHTING, add_observations
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store import blobs
 from shelfsort.store.database import RefusedValueError, Transaction
 
-_STAGED = [
-    *("position", "line", "retailer_id", "observed_on", "key", "name", "sku", "url", "brand"),
-    *("size", "retailer_category", "price", "currency", "quantity", "unit", "unit_price"),
-    *("is_multibuy", "store", "is_averaged", "gtin", "regular_price", "code", "code_is_number"),
+_OFFER = [
+    *("retailer_id", "key", "name", "sku", "url", "brand", "size", "retailer_category", "price"),
+    *("currency", "quantity", "unit", "unit_price", "is_multibuy", "store", "is_averaged", "gtin"),
+    *("regular_price", "code", "code_is_number"),
 ]
 
 
@@ -46,6 +49,7 @@ def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -
     failures: Counter[str] = Counter()
     done = 0
     filled: set[str] = set()
+    offers, sightings = Offers(), [np.empty(0, SIGHTING)]
     with run.progress("checking rows", None) as advance:
         for rows in blobs.load_tables(tx, f"file/{file_id}/rows"):
             rows = _identified(run, tx, _with_every_field(rows))
@@ -54,9 +58,15 @@ def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -
             failures.update(results.failures)
             accepted = results.reasons.is_null()
             rejected = rows.append_column("reason", results.reasons).filter(pc.invert(accepted))
-            used = [x for x in _STAGED if rows[x].null_count < len(rows)]
-            filled.update(used)
-            tx.copy("staged", rows.select(used).filter(accepted))
+            if len(kept := rows.filter(accepted) if len(rejected) else rows):
+                numbers, new = offers.number(kept.select(_OFFER))
+                used = [x for x in new.column_names if new[x].null_count < len(new)]
+                filled.update(used)
+                if used:
+                    tx.copy("staged_offer", new.select(used))
+                seen = {"offer": numbers} | {x: kept[x].to_numpy() for x in ("observed_on", "line")}
+                sightings.append(np.rec.fromarrays(list(seen.values()), SIGHTING))
+                tx.copy_packed("staged_row", seen | {"position": kept["position"].to_numpy()})
             tx.copy(
                 "staged_rejected",
                 rejected.select(["retailer_id", "observed_on", "line", "reason", "raw"]),
@@ -67,13 +77,14 @@ def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -
         tx.run("feeds.record_row_check", run_id=run.run_id, file_id=file_id, name=name, count=count)
     tx.run("feeds.add_feeds", file_id=file_id, stray_reasons=[BAD_DAY, BAD_SHOP])
     tx.run("feeds.add_listings")
-    tx.run("feeds.add_feed_codes", file_id=file_id)
+    if "code" in filled:
+        tx.run("feeds.add_feed_codes", file_id=file_id)
     tx.run("store.analyse_grown")
     if "gtin" in filled:
         tx.run("feeds.add_barcodes")
+    add_observations(tx, np.concatenate(sightings))
     if filled & {"store", "is_averaged"}:
         tx.run("feeds.add_store_prices")
-    tx.run("feeds.add_observations")
     tx.run("store.analyse_grown")
     tx.run("store.delete_blob", key=f"file/{file_id}/rows")
     return tx.rows("feeds.finish_file", file_id=file_id)[0]._asdict()

@@ -10,8 +10,9 @@ SELECT retailer_id, identity, has_older_keys FROM retailer WHERE folded = :folde
 UPDATE retailer SET identity = :identity WHERE retailer_id = :retailer_id;
 
 -- name: create_staging
-CREATE TEMP TABLE staged (
-    position bigint, line bigint, retailer_id integer, observed_on date,
+-- An offer is all of a row but its day and line. Offers are numbered in the file's order.
+CREATE TEMP TABLE staged_offer (
+    offer bigint, retailer_id integer,
     key text, name text, sku text, url text, brand text, size text, retailer_category text,
     price numeric, currency text, quantity numeric, unit text, unit_price numeric,
     is_multibuy boolean, store text, is_averaged boolean, gtin text, regular_price numeric,
@@ -22,6 +23,10 @@ CREATE TEMP TABLE staged (
         || chr(31) || coalesce(retailer_category, '')
     )::uuid) STORED
 ) ON COMMIT DROP;
+CREATE TEMP TABLE staged_row (
+    position bigint, line bigint, offer bigint, observed_on date
+) ON COMMIT DROP;
+CREATE TEMP VIEW staged AS SELECT * FROM staged_row JOIN staged_offer USING (offer);
 CREATE TEMP TABLE staged_rejected (
     retailer_id integer, observed_on date, line bigint, reason text, raw jsonb
 ) ON COMMIT DROP;
@@ -33,26 +38,35 @@ VALUES (
 );
 
 -- name: add_feeds
-ANALYZE staged (listing_hash, retailer_id, observed_on);
+SET LOCAL default_statistics_target = 10;
+ANALYZE staged_offer (offer, listing_hash, retailer_id), staged_row (offer, observed_on);
+SET LOCAL default_statistics_target = DEFAULT;
 CREATE TEMP TABLE staged_feed ON COMMIT DROP AS
-SELECT
-    retailer_id, observed_on, sum(hash) AS digest, count(*) AS rows_read,
-    count(*) FILTER (WHERE is_rejected) AS rows_rejected, NULL::integer AS feed_id,
-    :file_id AS lineage, bool_and(is_stray) AS is_stray
-FROM (
-    SELECT retailer_id, observed_on, false AS is_rejected, false AS is_stray, hash_record_extended(
+WITH hashed AS MATERIALIZED (
+    SELECT offer, retailer_id, hash_record_extended(
         ROW(listing_hash, price, currency, quantity, unit, unit_price, is_multibuy), 0
     ) # CASE
         -- A row without these hashes as it did before they were read.
         WHEN num_nonnulls(store, is_averaged, gtin, regular_price) = 0 THEN 0
         ELSE hash_record_extended(ROW(listing_hash, price, store, is_averaged, gtin, regular_price), 1)
     END AS hash
-    FROM staged
+    FROM staged_offer
+)
+SELECT
+    retailer_id, observed_on, sum(digest) AS digest, sum(total)::bigint AS rows_read,
+    sum(rejected)::bigint AS rows_rejected, NULL::integer AS feed_id,
+    :file_id AS lineage, bool_and(is_stray) AS is_stray
+FROM (
+    SELECT
+        retailer_id, observed_on, sum(hash) AS digest, count(*) AS total, 0 AS rejected,
+        false AS is_stray
+    FROM staged_row JOIN hashed USING (offer)
+    GROUP BY retailer_id, observed_on
     UNION ALL
-    SELECT retailer_id, observed_on, true, reason = ANY(:stray_reasons),
-        hashtextextended(reason || raw::text, 0)
+    SELECT retailer_id, observed_on, hashtextextended(reason || raw::text, 0), 1, 1,
+        reason = ANY(:stray_reasons)
     FROM staged_rejected
-) hashed
+) parts
 GROUP BY retailer_id, observed_on;
 
 -- A replay speaks for the whole file: days that the new reading does not have are withdrawn.
@@ -126,19 +140,17 @@ FROM staged_rejected j
 JOIN staged_feed s
     ON (s.retailer_id, s.observed_on) = (j.retailer_id, j.observed_on);
 
-SELECT ensure_month(observed_on) FROM staged_feed WHERE rows_read > rows_rejected;
-
 -- name: add_listings
 CREATE TEMP TABLE staged_listing ON COMMIT DROP AS
 SELECT
-    position, listing_hash, retailer_id, name, sku, url, brand, size, retailer_category,
+    offer AS position, listing_hash, retailer_id, name, sku, url, brand, size, retailer_category,
     md5(name)::uuid AS name_hash, md5(retailer_id::text || chr(31) || key)::uuid AS product_hash
-FROM staged
+FROM staged_offer
 JOIN (
-    SELECT min(position) AS position FROM staged s
+    SELECT min(offer) AS offer FROM staged_offer s
     WHERE NOT EXISTS (SELECT FROM listing WHERE hash = s.listing_hash)
     GROUP BY listing_hash
-) first USING (position);
+) first USING (offer);
 ANALYZE staged_listing (name_hash, product_hash);
 
 INSERT INTO name (hash, name)
@@ -175,12 +187,9 @@ FROM (
 WHERE p.product_id = latest.product_id AND p.gtin IS DISTINCT FROM latest.gtin;
 
 -- name: add_store_prices
--- Takes out of `staged` the rows that have a store or are averaged. Each product gets one
--- observation, and a store that gives it two prices loses only its own.
-CREATE TEMP TABLE staged_offer ON COMMIT DROP AS
-WITH taken AS (
-    DELETE FROM staged WHERE store IS NOT NULL OR is_averaged RETURNING *
-)
+-- For the rows that have a store or are averaged. Each product gets one observation, and a store
+-- that gives it two prices loses only its own.
+CREATE TEMP TABLE staged_store ON COMMIT DROP AS
 SELECT
     f.feed_id, l.product_id, l.listing_id, s.observed_on, s.position, s.line, s.name, s.sku,
     s.store, s.price, s.regular_price, s.currency, s.quantity, s.unit, s.is_multibuy,
@@ -191,9 +200,10 @@ SELECT
         false
     ) AS is_conflict,
     (is_averaged IS NULL OR price IS NULL) AND row_number() OVER in_store > 1 AS is_repeat
-FROM taken s
+FROM staged s
 JOIN staged_feed f USING (retailer_id, observed_on)
 JOIN listing l ON l.hash = s.listing_hash
+WHERE store IS NOT NULL OR is_averaged
 WINDOW in_feed AS (PARTITION BY f.feed_id, l.product_id), in_store AS (
     PARTITION BY f.feed_id, l.product_id, store ORDER BY price IS NULL, position
     ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING
@@ -203,11 +213,11 @@ INSERT INTO rejected_row (feed_id, line, reason, raw)
 SELECT feed_id, line, 'the product has two prices on this day', jsonb_strip_nulls(
     jsonb_build_object('name', name, 'sku', sku, 'store', store, 'price', price, 'currency', currency)
 )
-FROM staged_offer WHERE is_conflict;
+FROM staged_store WHERE is_conflict;
 
 INSERT INTO store_price (feed_id, product_id, line, store, price, regular_price)
 SELECT feed_id, product_id, line, store, price, regular_price
-FROM staged_offer
+FROM staged_store
 WHERE price IS NOT NULL AND NOT (is_conflict OR is_repeat);
 
 INSERT INTO observation (
@@ -218,7 +228,7 @@ SELECT DISTINCT ON (feed_id, product_id)
     product_id, observed_on, feed_id, 1, listing_id, line, coalesce(mean.is_multibuy, false),
     mean.price, mean.currency, trim_scale(round(quantity, 9)), unit,
     trim_scale(round(mean.price / quantity, 6)), mean.regular_price, mean.stores
-FROM staged_offer o
+FROM staged_store o
 JOIN (
     SELECT
         feed_id, product_id, nullif(count(price), 0) AS stores, bool_or(is_multibuy) AS is_multibuy,
@@ -227,7 +237,7 @@ JOIN (
         CASE WHEN count(regular_price) > 0
             THEN mean_price(avg(ln(coalesce(regular_price, price)::float8)))
         END AS regular_price
-    FROM staged_offer
+    FROM staged_store
     WHERE NOT (is_conflict OR is_repeat)
     GROUP BY feed_id, product_id
 ) mean USING (feed_id, product_id)
@@ -241,7 +251,7 @@ FROM (
         feed_id, count(*) FILTER (WHERE is_conflict) AS conflicts,
         count(*) FILTER (WHERE is_repeat AND NOT is_conflict) AS repeats,
         count(*) FILTER (WHERE price IS NULL AND NOT is_repeat) AS unpriced
-    FROM staged_offer
+    FROM staged_store
     GROUP BY feed_id
 ) counted
 WHERE feed.feed_id = counted.feed_id;
@@ -252,40 +262,6 @@ SELECT
     :file_id, retailer_id, observed_on, min(line), name, code, coalesce(bool_or(code_is_number), false)
 FROM staged WHERE code IS NOT NULL
 GROUP BY retailer_id, observed_on, name, code;
-
--- name: add_observations
--- Of a product's rows on a day, one is kept per price. One with no price, or the same price
--- and no currency, yields to the others.
-WITH distinct_offers AS (
-    SELECT DISTINCT ON (l.product_id, s.observed_on, s.price, s.currency)
-        l.product_id, s.observed_on, f.feed_id, l.listing_id, s.line, s.is_multibuy,
-        s.price, s.currency, s.quantity, s.unit, s.unit_price, s.regular_price
-    FROM staged s
-    JOIN staged_feed f USING (retailer_id, observed_on)
-    JOIN listing l ON l.hash = s.listing_hash
-    ORDER BY l.product_id, s.observed_on, s.price, s.currency, s.position
-), numbered AS (
-    SELECT *, row_number() OVER offers AS variant, lag(price) OVER offers AS previous_price
-    FROM distinct_offers
-    WINDOW offers AS (PARTITION BY product_id, observed_on ORDER BY price, currency)
-), added AS (
-    INSERT INTO observation (
-        product_id, observed_on, feed_id, variant, listing_id, line, is_multibuy,
-        price, currency, quantity, unit, unit_price, regular_price
-    )
-    SELECT
-        product_id, observed_on, feed_id, variant, listing_id, line, coalesce(is_multibuy, false),
-        price, currency, trim_scale(round(quantity, 9)), unit, trim_scale(round(unit_price, 6)),
-        regular_price
-    FROM numbered
-    WHERE variant = 1 OR (price IS NOT NULL AND (currency IS NOT NULL OR price > previous_price))
-    RETURNING feed_id, price
-)
-UPDATE feed SET
-    rows_duplicate = rows_read - rows_rejected - kept.total,
-    rows_without_price = kept.total - kept.priced
-FROM (SELECT feed_id, count(*) AS total, count(price) AS priced FROM added GROUP BY feed_id) kept
-WHERE feed.feed_id = kept.feed_id;
 
 -- name: finish_file
 UPDATE file SET is_validated = true WHERE file_id = :file_id;

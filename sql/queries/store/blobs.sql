@@ -1,6 +1,3 @@
--- name: add_blob_part
-INSERT INTO blob (key, part, data) VALUES (:key, :part, :data);
-
 -- name: blob_part
 SELECT data FROM blob WHERE key = :key AND part = :part;
 
