@@ -13,6 +13,7 @@ from great_expectations.expectations import ExpectColumnValuesToBeBetween
 
 from shelfsort.feeds.expectations import Validator
 from shelfsort.feeds.options import HealthSettings
+from shelfsort.feeds.overlap import Overlap
 
 WARN_NEW_SHARE = 0.5
 WARN_LOST_SHARE = 0.3
@@ -42,19 +43,6 @@ class ShopDay:
     # Published prices of this day that its new files contradict, and that corrections leave out.
     contradicted: int = 0
     withdrawn: int = 0
-
-
-@dataclass(frozen=True)
-class Overlap:
-    """A day's products against an earlier day's."""
-
-    new: int
-    lost: int
-    kept: int
-    matched_prices: int
-    jumped_prices: int
-    with_two_prices: int
-    with_a_price: int
 
 
 @dataclass(frozen=True)

@@ -18,12 +18,22 @@ log = logging.getLogger(__name__)
 
 def judge_pending_feeds(run: Run, tx: Transaction) -> Counts:
     """A shop's day is judged whole, so a held first part passes once the rest has come."""
-    from shelfsort.feeds.health import Overlap, ShopDay, is_held, judge_days
+    from shelfsort.feeds.health import ShopDay, is_held, judge_days
+    from shelfsort.feeds.overlap import OBSERVED, DayPrices, Overlap
+
+    # A day that was compared with the one before is next compared with the one after.
+    latest: dict[int, tuple[ShopDay, DayPrices]] = {}
+
+    def prices(day: ShopDay) -> DayPrices:
+        if day.retailer_id not in latest or latest[day.retailer_id][0] != day:
+            which = {"day": day.observed_on, "feeds": list(day.feed_ids)}
+            observed, _ = tx.packed("feeds.prices_of_day", OBSERVED, **which)
+            latest[day.retailer_id] = day, DayPrices(observed)
+        return latest[day.retailer_id][1]
 
     def compare(day: ShopDay, earlier: ShopDay) -> Overlap:
-        sides = {"feeds": list(day.feed_ids), "earlier_feeds": list(earlier.feed_ids)}
-        dates = {"day": day.observed_on, "earlier_day": earlier.observed_on}
-        return Overlap(*tx.rows("feeds.compare_days", **sides, **dates)[0])
+        before = prices(earlier)
+        return prices(day).against(before)
 
     days = [
         ShopDay(shop, day, tuple(feeds), *rest)

@@ -36,33 +36,9 @@ GROUP BY retailer_id, observed_on
 -- A day that was released as an exception does not set the standard for later ones.
 HAVING NOT bool_or(ruling = 'released') AND sum(rows_read - rows_rejected) > 0;
 
--- name: compare_days
-SELECT
-    count(*) FILTER (WHERE NOT seen_before),
-    count(*) FILTER (WHERE NOT seen_now),
-    count(*) FILTER (WHERE seen_now AND seen_before),
-    count(low + low_before),
-    count(*) FILTER (WHERE high > 3 * high_before OR low_before > 3 * low),
-    count(*) FILTER (WHERE low < high AND NOT has_stores),
-    count(low)
-FROM (
-    SELECT
-        bool_or(is_now) AS seen_now,
-        bool_or(NOT is_now) AS seen_before,
-        min(price) FILTER (WHERE is_now) AS low,
-        max(price) FILTER (WHERE is_now) AS high,
-        min(price) FILTER (WHERE NOT is_now) AS low_before,
-        max(price) FILTER (WHERE NOT is_now) AS high_before,
-        bool_and(stores IS NOT NULL) FILTER (WHERE is_now AND price IS NOT NULL) AS has_stores
-    FROM (
-        SELECT product_id, price, stores, true AS is_now FROM observation
-        WHERE observed_on = :day AND feed_id = ANY(:feeds)
-        UNION ALL
-        SELECT product_id, price, stores, false FROM observation
-        WHERE observed_on = :earlier_day AND feed_id = ANY(:earlier_feeds)
-    ) both_days
-    GROUP BY product_id
-) products;
+-- name: prices_of_day
+SELECT product_id, coalesce((price * 1000000)::bigint, 0), stores IS NOT NULL FROM observation
+WHERE observed_on = :day AND feed_id = ANY(:feeds);
 
 -- name: published_days_with_news
 SELECT retailer_id, observed_on FROM feed WHERE ruling = 'pending'
