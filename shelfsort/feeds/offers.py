@@ -32,11 +32,11 @@ class Offers:
 
 
 def _spelt(rows: pa.Table) -> pa.Array:
-    """Each row's cells as one value."""
+    """Each row's cells as one value. The long `key` follows from the others."""
     cells = [
         column.cast(pa.string()).cast(pa.binary()).fill_null(_EMPTY)
         if column.null_count < len(column)
         else _EMPTY
-        for column in rows.combine_chunks().columns
+        for column in rows.drop_columns("key").combine_chunks().columns
     ]
     return pc.binary_join_element_wise(*cells, _BETWEEN).combine_chunks().cast(pa.large_binary())

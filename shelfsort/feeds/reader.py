@@ -3,7 +3,7 @@
 import gc
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
@@ -11,6 +11,7 @@ from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 
+from shelfsort.feeds.background import ahead
 from shelfsort.feeds.columns.choice import choose_columns, header_score
 from shelfsort.feeds.convert import Converter
 from shelfsort.feeds.formats.limits import FileFault, blaming
@@ -44,9 +45,10 @@ class Feed:
 
     def batches(self) -> Iterator[pa.Table]:
         """The records, in `records.SCHEMA`. Every row has a shop and a day."""
-        is_empty = True
-        with blaming(self._source.table.name):
-            for chunk in self._source.table.chunks():
+        is_empty, table = True, self._source.table
+        chunks = ahead(table.chunks()) if table.reads_ahead else table.chunks()
+        with blaming(table.name), closing(chunks):
+            for chunk in chunks:
                 with _without_collection():
                     batch = self._converter.convert(chunk)
                 if len(batch):

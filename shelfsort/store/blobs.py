@@ -41,8 +41,8 @@ def load_json(tx: Transaction, key: str) -> Any:
     return json.loads(next(_load(tx, key)))
 
 
-def save_tables(tx: Transaction, key: str, tables: Iterable[pa.Table]) -> None:
-    _save(tx, key, map(_as_parquet, tables))
+def add_table(tx: Transaction, key: str, part: int, table: pa.Table) -> None:
+    _add(tx, key, part, _as_parquet(table))
 
 
 def load_tables(tx: Transaction, key: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
@@ -51,7 +51,7 @@ def load_tables(tx: Transaction, key: str, columns: list[str] | None = None) -> 
 
 
 def save_frame(tx: Transaction, key: str, frame: pd.DataFrame) -> None:
-    save_tables(tx, key, [pa.Table.from_pandas(frame)])
+    _save(tx, key, [_as_parquet(pa.Table.from_pandas(frame))])
 
 
 def load_frame(tx: Transaction, key: str) -> pd.DataFrame:
@@ -103,7 +103,11 @@ def _as_parquet(table: pa.Table) -> bytes:
 def _save(tx: Transaction, key: str, parts: Iterable[bytes]) -> None:
     tx.run("store.delete_blob", key=key)
     for number, part in enumerate(parts):
-        tx.copy_in("blob", ["key", "part", "data"], "binary", binary.blob_part(key, number, part))
+        _add(tx, key, number, part)
+
+
+def _add(tx: Transaction, key: str, part: int, data: bytes) -> None:
+    tx.copy_in("blob", ["key", "part", "data"], "binary", binary.blob_part(key, part, data))
 
 
 def _load(tx: Transaction, key: str) -> Iterator[bytes]:

@@ -74,7 +74,7 @@ def open_csv(open_text: Callable[[], TextIO], score: HeaderScore) -> Table:
             rows = _rows(source, separator, line, layout.width, widest)
             yield from chunk_rows(rows, layout.width)
 
-    return Table(description, header, read, layout.header is not None, layout.notes)
+    return Table(description, header, read, layout.header is not None, layout.notes, reads_ahead=True)
 
 
 def _head(text: str, separator: str) -> list[Row]:

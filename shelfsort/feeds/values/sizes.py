@@ -199,7 +199,7 @@ def _find_counts(text: str) -> list[tuple[int, str]]:
         while factor := patterns.TIMES_AFTER.match(text, done):
             count, done = count * int(factor[1]), factor.end()
         counts.append((count, match[2] or ("pack" if match[4] else "")))
-    if dozen := patterns.DOZEN.search(text):
+    if ("doze" in text or "doce" in text) and (dozen := patterns.DOZEN.search(text)):
         counts.append((6 if dozen[2] else 12 * int(dozen[1] or 1), ""))
     return counts
 

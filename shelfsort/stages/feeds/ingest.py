@@ -7,16 +7,17 @@ import logging
 import os
 import shutil
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
+from functools import partial
+from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import pyarrow as pa
-
 from shelfsort.errors import ShelfsortError
+from shelfsort.feeds.background import meanwhile
 from shelfsort.feeds.identity import fold
 from shelfsort.feeds.reader import Feed, open_feed
 from shelfsort.stages.feeds.find import FILES
@@ -189,21 +190,25 @@ def _read(
         feed = open_feed(copy, options, source.origin, source.in_inbox, source.stored_day)
         fingerprint = _fingerprint(copy, feed, source.flags)
         day = str(feed.observed_on) if feed.date_is_assumed else None
-        if not source.replay_of:
-            if tx.value("feeds.is_loaded", fingerprint=fingerprint, location=source.location):
-                return Reading(stamped, fingerprint, assumed_day=day)
-            blobs.save_file(tx, f"{key}/bytes", copy)
-        rows = 0
+        same = {"fingerprint": fingerprint, "location": source.location}
+        if not source.replay_of and tx.value("feeds.is_loaded", **same):
+            return Reading(stamped, fingerprint, assumed_day=day)
 
-        def counted() -> Iterator[pa.Table]:
-            nonlocal rows
-            with run.progress(f"reading {copy.name}", None) as advance:
-                for batch in filter(len, feed.batches()):
-                    rows += len(batch)
-                    advance(len(batch))
-                    yield batch
+        def save_bytes() -> None:
+            if not source.replay_of:
+                blobs.save_file(tx, f"{key}/bytes", copy)
 
-        blobs.save_tables(tx, f"{key}/rows", counted())
+        rows, batches = 0, feed.batches()
+        save: Callable[[], None] = save_bytes
+        with run.progress(f"reading {copy.name}", None) as advance:
+            for part in count():
+                with meanwhile(save):
+                    batch = next(batches, None)
+                if batch is None:
+                    break
+                save = partial(blobs.add_table, tx, f"{key}/rows", part, batch)
+                rows += len(batch)
+                advance(len(batch))
         if not rows:
             raise ShelfsortError(f"{source.origin} has no rows; check what the scraper wrote.")
         return Reading(stamped, fingerprint, rows, feed.notes, None, feed.warnings, day)

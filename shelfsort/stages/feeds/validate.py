@@ -2,11 +2,14 @@
 
 import datetime
 from collections import Counter
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from shelfsort.feeds.background import meanwhile
 from shelfsort.feeds.expectations import BAD_DAY, BAD_SHOP, MAX_SHOP_LENGTH, RowChecks
 from shelfsort.feeds.identity import choose_identity, fold, product_keys
 from shelfsort.feeds.offers import Offers
@@ -22,6 +25,7 @@ _OFFER = [
     *("currency", "quantity", "unit", "unit_price", "is_multibuy", "store", "is_averaged", "gtin"),
     *("regular_price", "code", "code_is_number"),
 ]
+_REJECTED = ["retailer_id", "observed_on", "line", "raw"]
 
 
 @stage
@@ -44,36 +48,57 @@ def validate(run: Run) -> Counts:
                 tx.run("feeds.set_file_aside", file_id=file_id, problem=str(error))
 
 
+class _Staging:
+    """Checks a file's rows a part at a time, and sends them to the temporary tables."""
+
+    def __init__(self, tx: Transaction, checks: RowChecks) -> None:
+        self.failures: Counter[str] = Counter()
+        self.filled: set[str] = set()
+        self.sightings = [np.empty(0, SIGHTING)]
+        self._tx, self._checks, self._offers = tx, checks, Offers()
+        self._accepted = 0
+
+    def check(self, rows: pa.Table) -> list[Callable[[], None]]:
+        """Return what is to be sent."""
+        tx, results = self._tx, self._checks.judge(rows)
+        self.failures.update(results.failures)
+        sending: list[Callable[[], None]] = []
+        if results.reasons.null_count < len(rows):
+            is_rejected = results.reasons.is_valid()
+            rejected = rows.select(_REJECTED).append_column("reason", results.reasons)
+            sending.append(partial(tx.copy, "staged_rejected", rejected.filter(is_rejected)))
+            rows = rows.filter(pc.invert(is_rejected))
+        if len(rows):
+            numbers, new = self._offers.number(rows.select(_OFFER))
+            if used := [x for x in new.column_names if new[x].null_count < len(new)]:
+                self.filled.update(used)
+                sending.append(partial(tx.copy, "staged_offer", new.select(used)))
+            seen = {"offer": numbers} | {x: rows[x].to_numpy() for x in ("observed_on", "line")}
+            self.sightings.append(np.rec.fromarrays(list(seen.values()), SIGHTING))
+            seen["position"] = self._accepted + np.arange(len(rows))
+            sending.append(partial(tx.copy_packed, "staged_row", seen))
+            self._accepted += len(rows)
+        return sending
+
+
+def _send(sending: list[Callable[[], None]]) -> None:
+    for send in sending:
+        send()
+
+
 def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -> Counts:
     tx.run("feeds.create_staging")
-    failures: Counter[str] = Counter()
-    done = 0
-    filled: set[str] = set()
-    offers, sightings = Offers(), [np.empty(0, SIGHTING)]
+    staging = _Staging(tx, checks)
+    sending: list[Callable[[], None]] = []
     with run.progress("checking rows", None) as advance:
         for rows in blobs.load_tables(tx, f"file/{file_id}/rows"):
             rows = _identified(run, tx, _with_every_field(rows))
-            rows = rows.append_column("position", pa.arange(done, done + len(rows)))
-            results = checks.judge(rows)
-            failures.update(results.failures)
-            accepted = results.reasons.is_null()
-            rejected = rows.append_column("reason", results.reasons).filter(pc.invert(accepted))
-            if len(kept := rows.filter(accepted) if len(rejected) else rows):
-                numbers, new = offers.number(kept.select(_OFFER))
-                used = [x for x in new.column_names if new[x].null_count < len(new)]
-                filled.update(used)
-                if used:
-                    tx.copy("staged_offer", new.select(used))
-                seen = {"offer": numbers} | {x: kept[x].to_numpy() for x in ("observed_on", "line")}
-                sightings.append(np.rec.fromarrays(list(seen.values()), SIGHTING))
-                tx.copy_packed("staged_row", seen | {"position": kept["position"].to_numpy()})
-            tx.copy(
-                "staged_rejected",
-                rejected.select(["retailer_id", "observed_on", "line", "reason", "raw"]),
-            )
-            done += len(rows)
+            with meanwhile(partial(_send, sending)):
+                sending = staging.check(rows)
             advance(len(rows))
-    for name, count in failures.items():
+        _send(sending)
+    filled = staging.filled
+    for name, count in staging.failures.items():
         tx.run("feeds.record_row_check", run_id=run.run_id, file_id=file_id, name=name, count=count)
     tx.run("feeds.add_feeds", file_id=file_id, stray_reasons=[BAD_DAY, BAD_SHOP])
     tx.run("feeds.add_listings")
@@ -82,7 +107,7 @@ def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -
     tx.run("store.analyse_grown")
     if "gtin" in filled:
         tx.run("feeds.add_barcodes")
-    add_observations(tx, np.concatenate(sightings))
+    add_observations(tx, np.concatenate(staging.sightings))
     if filled & {"store", "is_averaged"}:
         tx.run("feeds.add_store_prices")
     tx.run("store.analyse_grown")
