@@ -1,5 +1,6 @@
 """A rule picks products by the words of their names, or by the shop's own category."""
 
+import re
 from dataclasses import dataclass
 
 import regex
@@ -9,12 +10,15 @@ from shelfsort.errors import ShelfsortError
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _WORD = regex.compile(rf"(?V1)[{_UNSPACED}]|[[\p{{L}}\p{{M}}\p{{N}}]--[{_UNSPACED}]]+")
+_ASCII_WORD = re.compile("[a-z0-9]+")
 _PATH = regex.compile(r"[>/|»›]")
 
 
 def spell(text: str) -> str:
     """The words with a space on each side. In a script without spaces, each character is one."""
-    return f" {' '.join(_WORD.findall(repair(text)))} "
+    is_plain = text.isascii() and "&" not in text
+    words = _ASCII_WORD.findall(text.lower()) if is_plain else _WORD.findall(repair(text))
+    return f" {' '.join(words)} "
 
 
 def spell_department(text: str) -> str:

@@ -3,9 +3,11 @@
 import hashlib
 import uuid
 from collections.abc import Collection, Sequence
+from functools import cache
 
 from shelfsort.store.database import Row, Transaction, id_array
 
+KEYED_AT_ONCE = 100_000
 # A query for each kind of decision: a single one for all kinds is slow to plan.
 _LISTINGS_BY_KIND = {
     "code product": "releases.listings_of_product",
@@ -65,24 +67,26 @@ def derive(tx: Transaction, release: int, listings: Sequence[int]) -> None:
 
 def _key_new_listings(tx: Transaction) -> list[int]:
     """Store the forms of each new listing that verdicts and rules match on, and return its id."""
-    rows = tx.rows("releases.unkeyed_listings")
-    if not rows:
+    if not tx.value("releases.has_unkeyed_listings"):
         return []
     import pyarrow as pa
 
     from shelfsort.coding.rules import spell, spell_department
 
-    ids, names, departments = map(list, zip(*rows, strict=True))
-    spelt = {department: spell_department(department) for department in set(departments)}
-    keys = {
-        "listing_id": ids,
-        "name_key": list(map(name_key, names)),
-        "words": list(map(spell, names)),
-        "department": [spelt[department] for department in departments],
-    }
-    tx.copy("listing_key", pa.table(keys))
+    schema = pa.schema({"listing_id": pa.int32(), "name": pa.string(), "department": pa.string()})
+    listings = tx.table("releases.unkeyed_listings", schema)
+    spelt = cache(spell_department)
+    for batch in listings.combine_chunks().to_batches(KEYED_AT_ONCE):
+        names = batch["name"].to_pylist()
+        keys = {
+            "listing_id": batch["listing_id"],
+            "name_key": list(map(name_key, names)),
+            "words": list(map(spell, names)),
+            "department": list(map(spelt, batch["department"].to_pylist())),
+        }
+        tx.copy("listing_key", pa.table(keys))
     tx.run("store.analyse_grown")
-    return ids
+    return listings["listing_id"].to_pylist()
 
 
 def _ids(rows: Sequence[Row]) -> list[int]:

@@ -1,5 +1,11 @@
+-- name: has_unkeyed_listings
+SELECT EXISTS (
+    SELECT FROM listing l JOIN assignment a ON a.name_id = l.name_id AND a.to_release IS NULL
+    WHERE NOT EXISTS (SELECT FROM listing_key WHERE listing_id = l.listing_id)
+);
+
 -- name: unkeyed_listings
-SELECT listing_id, name, coalesce(retailer_category, '') FROM listing l
+SELECT listing_id, name, coalesce(retailer_category, '') AS department FROM listing l
 JOIN name USING (name_id)
 JOIN assignment a ON a.name_id = l.name_id AND a.to_release IS NULL
 WHERE NOT EXISTS (SELECT FROM listing_key WHERE listing_id = l.listing_id);
