@@ -1,9 +1,6 @@
 """Chunks of text cells as records."""
 
 import json
-import re
-from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from functools import lru_cache
 
@@ -15,6 +12,7 @@ from shelfsort.feeds import headers
 from shelfsort.feeds.arrays import distinct, map_text, text_where
 from shelfsort.feeds.formats.limits import FileFault
 from shelfsort.feeds.formats.table import UNREADABLE, Chunk
+from shelfsort.feeds.offered import with_price_ranges, without_lapsed_sales
 from shelfsort.feeds.pricing import Pricing
 from shelfsort.feeds.records import SCHEMA
 from shelfsort.feeds.source import Source
@@ -48,7 +46,7 @@ class Converter:
         keys, rows = distinct(shops, source.cells(chunk, "observed_on"))
         days, day_problems = zip(*(self._read_day(*key) for key in keys), strict=True)
         day = pa.array(days, pa.date32()).take(rows)
-        chunk = _without_lapsed_sales(chunk, source, day)
+        chunk = with_price_ranges(without_lapsed_sales(chunk, source, day), source)
         out |= self._pricing.columns(chunk, shops, out["name"], out["size"])
         stores = source.cells(chunk, "store")
         out["store"] = stores.fill_null("") if "store" in source.columns else stores
@@ -110,23 +108,6 @@ class Converter:
         return order
 
 
-def _without_lapsed_sales(chunk: Chunk, source: Source, days: pa.Array) -> Chunk:
-    """Google Merchant feeds keep a sale price outside the days on which it applies."""
-    if "sale_period" not in source.columns or "price" not in source.chosen.fallbacks:
-        return chunk
-
-    def applies(period: str | None, day: date | None) -> bool:
-        if day and len(ends := re.findall(r"\d{4}-\d\d-\d\d", period or "")) == 2:
-            with suppress(Unreadable):
-                return parse_date(ends[0]) <= day <= parse_date(ends[1])
-        return True
-
-    keys, rows = distinct(source.cells(chunk, "sale_period"), days)
-    columns, at = list(chunk.columns), source.columns["price"]
-    columns[at] = pc.if_else(pa.array([applies(*key) for key in keys]).take(rows), columns[at], "")
-    return replace(chunk, columns=columns)
-
-
 def _barcodes(chunk: Chunk, source: Source) -> pa.Array:
     cells = source.cells(chunk, "gtin")
     if cells.null_count == len(cells):
@@ -138,9 +119,20 @@ def _barcodes(chunk: Chunk, source: Source) -> pa.Array:
     return pc.if_else(is_barcode, digits, None)
 
 
-def _is_total(out: dict[str, pa.Array]) -> pa.Array:
-    has_no_details = pc.is_null(pc.coalesce(*(out[name] for name in (*_DETAILS, "size"))))
-    return pc.and_(has_no_details, pc.match_substring_regex(out["name"], _TOTALS, ignore_case=True))
+def _is_total(out: dict[str, pa.Array]) -> np.ndarray:
+    is_named = pc.match_substring_regex(out["name"], _TOTALS, ignore_case=True)
+    details = pc.coalesce(*(out[name] for name in (*_DETAILS, "size") if name != "sku"))
+    found = pc.and_(is_named, details.is_null()).fill_null(False).to_numpy(zero_copy_only=False)
+    if not found.any():
+        return found
+    # A spreadsheet sums a column of SKUs or barcodes like any other: since the top, or a subtotal.
+    is_number = pc.match_substring_regex(out["sku"], r"^\d{1,30}(\.0+)?$")
+    numbers = pc.if_else(is_number, out["sku"], None).cast("float64").fill_null(0).to_numpy()
+    sums = np.cumsum(np.where(found, 0, numbers))
+    at = np.flatnonzero(found)
+    is_sum = np.isclose([sums[at], np.diff(sums[at], prepend=0)], numbers[at], 1e-12, 0).any(axis=0)
+    found[at] = (is_sum & (numbers[at] > 0)) | out["sku"].take(at).is_null().to_numpy(False)
+    return found
 
 
 def _set_aside_broken(chunk: Chunk, raw: pa.Array) -> tuple[Chunk, pa.Array, pa.Array]:

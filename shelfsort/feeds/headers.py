@@ -70,6 +70,9 @@ _WORDS = {
     "kategoria kategori категория категорія κατηγορία 分类 分類 categories subcategory "
     "warengruppe department aisle rayon sección reparto breadcrumb breadcrumbs +type",
     "sale_period": "salepriceeffectivedate",
+    "sale_start": "datesalepricestarts dateonsalefrom",
+    "sale_end": "datesalepriceends dateonsaleto",
+    "multipack": "multipack",
 }
 _RANKS: dict[str, tuple[str, int]] = {}
 for _field, _text in _WORDS.items():

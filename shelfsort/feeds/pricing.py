@@ -77,6 +77,10 @@ class Pricing:
         currency = pa.array(currencies, pa.string()).take(rows)
         products, product_rows = distinct(names, size_cells, currency)
         sizes = self._pack_sizes(products, np.bincount(product_rows))
+        if "multipack" in source.columns:
+            packs, product_rows = distinct(pa.array(product_rows), source.cells(chunk, "multipack"))
+            sizes = [self._multiplied(products[at], sizes[at], count) for at, count in packs]
+            products = [products[at] for at, _ in packs]
 
         text = np.array([x and plain_decimal(x.amount) for x in prices], object)[rows]
         amount = np.array([float(x.amount) if x else np.nan for x in prices])[rows]
@@ -84,6 +88,12 @@ class Pricing:
         unit = np.array([x and x.unit for x in sizes], object)[product_rows]
         regulars, regular_rows = self._side_prices(chunk, shops, "regular_price")
         regular = np.array([float(x.amount) if x else np.nan for x in regulars])[regular_rows]
+        if self._header_hundredths and not _says_cents(source.header("regular_price")):
+            # Beside "price_cents", a whole "old_price" of many times the price is in cents too.
+            is_bare = np.array([bool(x and not (x.has_sign or x.amount % 1)) for x in regulars])
+            if (in_cents := is_bare[regular_rows] & (regular > 10 * amount)).any():
+                source.note(f"'{source.header('regular_price')}' is read in cents, like the price.")
+                regular[in_cents] /= 100
         is_per_unit = np.array([bool(x and x.per) for x in prices])[rows]
         for row in np.flatnonzero(is_per_unit):
             shop, price = keys[rows[row]][0], prices[rows[row]]
@@ -93,7 +103,7 @@ class Pricing:
                 and was.per in (None, price.per)
                 and price.amount
             ):
-                regular[row] = float(was.amount * total / price.amount)
+                regular[row] = float(Decimal(str(regular[row])) * total / price.amount)
             text[row], amount[row] = plain_decimal(total), float(total)
             quantity[row], unit[row] = size[:2] if size else (np.nan, None)
             is_per_unit[row] = price.per != _ONE_PIECE or total != price.amount
@@ -163,6 +173,15 @@ class Pricing:
                     "Size cells ignored, not being a clear size", counts[at], repr(cell)
                 )
         return [known[product] for product in products]
+
+    def _multiplied(self, product: Product, size: Size | None, cell: str | None) -> Size | None:
+        """Google Merchant's `multipack` counts what the title describes, unless that counts it."""
+        count = int(cell) if cell and re.fullmatch(r"\d{1,4}", cell) else 1
+        is_whole = product[1] and "measure" in self._source.header("size").casefold()
+        if size is None or count < 2 or is_whole or size.pieces == count:
+            return size
+        drained = size.drained and round(size.drained * count, 9)
+        return Size(round(size.quantity * count, 9), size.unit, (size.pieces or 1) * count, drained)
 
     def _note_unmeasured(self, name: str) -> None:
         start = "A capacity, strength or model number is not read as a size"

@@ -18,6 +18,7 @@ from shelfsort.feeds.formats.limits import FileFault, blaming
 from shelfsort.feeds.formats.opening import open_table
 from shelfsort.feeds.formats.table import Table
 from shelfsort.feeds.formats.variants import with_variant_names
+from shelfsort.feeds.offered import SALE_DAYS
 from shelfsort.feeds.options import FIELDS, ReadOptions
 from shelfsort.feeds.origin import date_in_path, shop_in_path, shop_in_stem
 from shelfsort.feeds.source import Source
@@ -153,7 +154,7 @@ def _open_source(path: Path, options: ReadOptions, origin: str, in_inbox: bool) 
     named = source.shops(table.first_chunk).drop_null().unique().to_pylist()
     if not flag and len(named) == 1 and options.configured_name(named[0]):
         mapping = options.settings_for(named[0]).columns
-    source.chosen = choose_columns(table, mapping, [*FIELDS, "size_unit", "sale_period"])
+    source.chosen = choose_columns(table, mapping, [*FIELDS, "size_unit", "multipack", *SALE_DAYS])
     source.notes += table.notes + source.chosen.notes
     header = source.header("retailer")
     may_be_store = header.casefold().startswith("store") and "retailer" not in mapping

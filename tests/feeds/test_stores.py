@@ -10,6 +10,7 @@ import pytest
 from fastapi.testclient import TestClient
 
 from shelfsort.settings import load_settings
+from shelfsort.stages.feeds.rulings import undo_discard
 from shelfsort.web.app import create_app
 from shelfsort.web.host import Host, Person
 from tests.office import command
@@ -100,6 +101,19 @@ def test_published_prices_stay_until_a_person_chooses(office):
     office.load([("Tea", "1.6")], name="2025-01-01_v2.csv")
     assert prices(office) == {("Tea",): 1.6, ("Jam",): 2, ("Ham",): 3}
     assert "leaves out 1 published" in office.load([("Jam", "2")], name="2025-01-01.csv").err
+    office.assert_rows_add_up()
+
+
+def test_a_discarded_file_that_comes_back_replaces_newer_prices_and_says_so(office):
+    office.load([("Tea", "1"), ("Jam", "2")], name="a.csv")
+    office("feed", "discard", "corner", "2025-01-01")
+    office.load([("Tea", "1.5"), ("Jam", "2")], name="b.csv")
+    undo_discard(office.start_run().database, 1, "ann")
+    assert "other prices for 1 published" in office.one(
+        "SELECT reason FROM pub.feed WHERE status = 'held'"
+    )
+    assert "published prices replaced: 1" in office("feed", "release", "corner").err
+    assert prices(office) == {("Tea",): 1, ("Jam",): 2}
     office.assert_rows_add_up()
 
 

@@ -30,13 +30,17 @@ def unit_in_header(header: str) -> str | None:
 def choose_size(table: Table, ranked: Ranked, spare: list[int], chosen: Chosen) -> None:
     """`spare` are the columns that no other field has taken."""
     has_unit = "size_unit" in chosen.columns and _holds_units(table, chosen.columns["size_unit"])
+    parcels = [at for _, at in ranked if _is_parcel_weight(table, at)]
     named = [
         at
         for _, at in ranked
-        if not headers.is_vague_size(table.header[at])
-        or has_unit
-        or unit_in_header(table.header[at])
-        or _sizes(table, at, any_length=True)
+        if at not in parcels
+        and (
+            not headers.is_vague_size(table.header[at])
+            or has_unit
+            or unit_in_header(table.header[at])
+            or _sizes(table, at, any_length=True)
+        )
     ]
     if named:
         chosen.columns["size"] = at = next((at for at in named if sample(table, at)), named[0])
@@ -44,7 +48,11 @@ def choose_size(table: Table, ranked: Ranked, spare: list[int], chosen: Chosen) 
         return
     spare = [x for x in spare if not _NOT_THE_PACK.search(" ".join(headers.words(table.header[x])))]
     found = [at for at in spare if _sizes(table, at)]
-    fitting = [at for at in found if _fits_the_names(table, at, chosen.columns["name"])]
+    fitting = [
+        at
+        for at in found
+        if at not in parcels and _fits_the_names(table, at, chosen.columns["name"])
+    ]
     amounts = [at for at in spare if _COUNTS_THE_PACK.fullmatch(_key(table, at))]
     if not found and amounts and (has_unit or choose_unit(table, spare, chosen)):
         fitting = [at for at in amounts if _holds_numbers(table, at)]
@@ -54,7 +62,7 @@ def choose_size(table: Table, ranked: Ranked, spare: list[int], chosen: Chosen) 
     elif ignored := [
         table.header[at] for at in found or [x for _, x in ranked if sample(table, x)]
     ]:
-        why = "may not be the pack's" if found else "have no unit"
+        why = "may not be the pack's" if found or parcels else "have no unit"
         chosen.warnings.append(
             f"The sizes in {listed(ignored)} are ignored, as they {why}: "
             f'add --map "size={ignored[0]}" to read them, or --map size= to leave them.'
@@ -71,6 +79,12 @@ def choose_unit(table: Table, spare: list[int], chosen: Chosen) -> bool:
 
 def _key(table: Table, at: int) -> str:
     return "".join(headers.words(table.header[at]))
+
+
+def _is_parcel_weight(table: Table, at: int) -> bool:
+    """WooCommerce's "Weight (kg)" is for the courier, like its "Shipping class"."""
+    keys = (_key(table, x) for x in range(len(table.header)))
+    return _key(table, at).startswith("weight") and "shippingclass" in keys
 
 
 def _holds_numbers(table: Table, at: int) -> bool:

@@ -22,6 +22,7 @@ from shelfsort.feeds.formats import limits
 from shelfsort.feeds.formats.limits import FileFault
 from shelfsort.feeds.formats.table import (
     CHUNK_ROWS,
+    FENCE,
     HEAD_ROWS,
     Broken,
     Chunk,
@@ -74,7 +75,9 @@ def open_csv(open_text: Callable[[], TextIO], score: HeaderScore) -> Table:
             rows = _rows(source, separator, line, layout.width, widest)
             yield from chunk_rows(rows, layout.width)
 
-    return Table(description, header, read, layout.header is not None, layout.notes, reads_ahead=True)
+    return Table(
+        description, header, read, layout.header is not None, layout.notes, reads_ahead=True
+    )
 
 
 def _head(text: str, separator: str) -> list[Row]:
@@ -193,7 +196,7 @@ def _fitted(cells: list[str], text: str, width: int, widest: int) -> list[str]:
 
 def _is_cut(text: str, cells: list[str], recent: deque[list[str]], width: int) -> bool:
     """Whether a last row without a line break stops sooner than the rows before it."""
-    if not text.strip(" \t\x1a") or text.startswith("#"):
+    if not text.strip(" \t\x1a") or text.startswith(("#", FENCE)):
         return False
     if len(cells) != width:
         return len(cells) < width

@@ -22,6 +22,7 @@ CHUNK_CELLS = 1_500_000
 CHUNK_CHARACTERS = 24_000_000
 HEAD_ROWS = 100  # how far down the header is looked for
 UNREADABLE = "(unreadable)"  # the one key under which a broken row's text is kept
+FENCE = "```"
 
 Row = tuple[int, list[str]]
 HeaderScore = Callable[[list[str]], int]  # how much a row looks like the header; 0 for not at all
@@ -66,7 +67,7 @@ class Table:
     reads_ahead: bool = False  # whether a second thread may read it, and would gain time
 
     def chunks(self) -> Generator[Chunk, None, None]:
-        """The rows from the top, without empty rows and repeats of the header."""
+        """The rows from the top, without empty rows, fences and repeats of the header."""
         with limits.blaming(self.name):
             for chunk in self.read():
                 if len(chunk := _tidy(chunk, self.header)):
@@ -199,6 +200,8 @@ def _tidy(chunk: Chunk, header: list[str]) -> Chunk:
         trimmed = pc.utf8_trim(column, " \t\r\n\xa0\ufeff\x1a")
         is_empty.append(pc.equal(trimmed, ""))
         is_header.append(pc.equal(trimmed, "" if re.fullmatch(r"column \d+", name) else name))
+    # A table that was pasted from a chat ends in Markdown's fence.
+    is_empty[0] = pc.or_(is_empty[0], pc.equal(pc.utf8_trim_whitespace(columns[0]), FENCE))
     dropped = reduce(pc.and_, is_empty)
     if len(header) > 1:  # appending to a file repeats its header
         dropped = pc.or_(dropped, reduce(pc.and_, is_header))

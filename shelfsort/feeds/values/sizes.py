@@ -84,6 +84,12 @@ def parse_size(text: str, currency: str | None = None, is_measured: bool = True)
         last = _find_counts(patterns.REMARK.sub("", rest.partition(" ; ")[2]))
         if any(word in PIECES and count > 1 for count, word in last):
             return None
+        # And "250g - 3 bags", unless they are as many and as light as tea bags.
+        if any(
+            word in ("bags", "boxes") and count > 1 and (count < 10 or best.total > 0.01 * count)
+            for count, word in last
+        ):
+            return None
     elif pieces - {best.times}:
         return None
     drained = next(

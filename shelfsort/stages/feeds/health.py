@@ -9,7 +9,7 @@ import pandas as pd
 from shelfsort.errors import ShelfsortError
 from shelfsort.feeds.identity import fold
 from shelfsort.stages.feeds.problems import problems, span
-from shelfsort.stages.feeds.rulings import Shown
+from shelfsort.stages.feeds.rulings import Shown, prices_replaced
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store.database import Database, Transaction
 
@@ -108,5 +108,10 @@ def decide(
             first = min(feed.observed_on for feed in feeds)
             feeds = [feed for feed in feeds if feed.observed_on == first]
             tx.run("feeds.judge_later_days_again", folded=fold(retailer), day=first)
+        if ruling != "discarded":
+            for on, count in prices_replaced(tx, [feed.feed_id for feed in feeds]).items():
+                which = [feed.feed_id for feed in feeds if feed.observed_on == on]
+                tx.run("feeds.give_precedence", feeds=which)
+                log.warning("%s, %s: published prices replaced: %d.", retailer, on, count)
         tx.run("feeds.decide_feeds", feeds=[feed.feed_id for feed in feeds], ruling=ruling, who=who)
     return len({feed.observed_on for feed in feeds})

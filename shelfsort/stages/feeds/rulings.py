@@ -27,5 +27,18 @@ def undo_discard(database: Database, feed_id: int, who: str) -> None:
     """Hold this feed again, with those that were discarded along with it."""
     with database.transaction() as tx:
         tx.lock("validate")
-        if not tx.run("feeds.undo_discard", feed_id=feed_id, who=who):
+        feeds = [feed for (feed,) in tx.rows("feeds.undo_discard", feed_id=feed_id, who=who)]
+        if not feeds:
             raise Overtaken("That feed has meanwhile been brought back, or sent again")
+        for day, count in prices_replaced(tx, feeds).items():
+            note = f"releasing it gives other prices for {count:,} published ones"
+            tx.run("feeds.add_to_reason", feeds=feeds, day=day, note=note)
+
+
+def prices_replaced(tx: Transaction, feeds: list[int]) -> dict[datetime.date, int]:
+    """By day, the published prices that these feeds of a shop contradict. They may be the newer."""
+    counts = {
+        day.day: tx.value("feeds.published_prices_at_stake", **day._asdict())
+        for day in tx.rows("feeds.beside_published", feeds=feeds)
+    }
+    return {day: count for day, count in counts.items() if count}

@@ -2,30 +2,20 @@
 
 import datetime
 from collections import Counter
-from collections.abc import Callable
-from functools import partial
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from shelfsort.feeds.background import meanwhile
 from shelfsort.feeds.expectations import BAD_DAY, BAD_SHOP, MAX_SHOP_LENGTH, RowChecks
 from shelfsort.feeds.identity import choose_identity, fold, product_keys
-from shelfsort.feeds.offers import Offers
 from shelfsort.feeds.records import SCHEMA
 from shelfsort.stages.feeds.health import judge_pending_feeds
-from shelfsort.stages.feeds.observations import SIGHTING, add_observations
+from shelfsort.stages.feeds.observations import add_observations
+from shelfsort.stages.feeds.staging import Staging
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store import blobs
 from shelfsort.store.database import RefusedValueError, Transaction
-
-_OFFER = [
-    *("retailer_id", "key", "name", "sku", "url", "brand", "size", "retailer_category", "price"),
-    *("currency", "quantity", "unit", "unit_price", "is_multibuy", "store", "is_averaged", "gtin"),
-    *("regular_price", "code", "code_is_number"),
-]
-_REJECTED = ["retailer_id", "observed_on", "line", "raw"]
 
 
 @stage
@@ -48,55 +38,14 @@ def validate(run: Run) -> Counts:
                 tx.run("feeds.set_file_aside", file_id=file_id, problem=str(error))
 
 
-class _Staging:
-    """Checks a file's rows a part at a time, and sends them to the temporary tables."""
-
-    def __init__(self, tx: Transaction, checks: RowChecks) -> None:
-        self.failures: Counter[str] = Counter()
-        self.filled: set[str] = set()
-        self.sightings = [np.empty(0, SIGHTING)]
-        self._tx, self._checks, self._offers = tx, checks, Offers()
-        self._accepted = 0
-
-    def check(self, rows: pa.Table) -> list[Callable[[], None]]:
-        """Return what is to be sent."""
-        tx, results = self._tx, self._checks.judge(rows)
-        self.failures.update(results.failures)
-        sending: list[Callable[[], None]] = []
-        if results.reasons.null_count < len(rows):
-            is_rejected = results.reasons.is_valid()
-            rejected = rows.select(_REJECTED).append_column("reason", results.reasons)
-            sending.append(partial(tx.copy, "staged_rejected", rejected.filter(is_rejected)))
-            rows = rows.filter(pc.invert(is_rejected))
-        if len(rows):
-            numbers, new = self._offers.number(rows.select(_OFFER))
-            if used := [x for x in new.column_names if new[x].null_count < len(new)]:
-                self.filled.update(used)
-                sending.append(partial(tx.copy, "staged_offer", new.select(used)))
-            seen = {"offer": numbers} | {x: rows[x].to_numpy() for x in ("observed_on", "line")}
-            self.sightings.append(np.rec.fromarrays(list(seen.values()), SIGHTING))
-            seen["position"] = self._accepted + np.arange(len(rows))
-            sending.append(partial(tx.copy_packed, "staged_row", seen))
-            self._accepted += len(rows)
-        return sending
-
-
-def _send(sending: list[Callable[[], None]]) -> None:
-    for send in sending:
-        send()
-
-
 def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -> Counts:
     tx.run("feeds.create_staging")
-    staging = _Staging(tx, checks)
-    sending: list[Callable[[], None]] = []
+    staging = Staging(tx, checks)
     with run.progress("checking rows", None) as advance:
         for rows in blobs.load_tables(tx, f"file/{file_id}/rows"):
-            rows = _identified(run, tx, _with_every_field(rows))
-            with meanwhile(partial(_send, sending)):
-                sending = staging.check(rows)
+            staging.add(_identified(run, tx, _with_every_field(rows)))
             advance(len(rows))
-        _send(sending)
+        staging.flush()
     filled = staging.filled
     for name, count in staging.failures.items():
         tx.run("feeds.record_row_check", run_id=run.run_id, file_id=file_id, name=name, count=count)

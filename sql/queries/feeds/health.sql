@@ -111,6 +111,12 @@ FROM feed_status JOIN retailer USING (retailer_id)
 WHERE folded = :folded AND status = ANY(:statuses)
     AND observed_on = coalesce(CAST(:day AS date), observed_on);
 
+-- name: give_precedence
+UPDATE feed f SET precedence = 1 + (
+    SELECT max(precedence) FROM feed WHERE (retailer_id, observed_on) = (f.retailer_id, f.observed_on)
+)
+WHERE feed_id = ANY(:feeds);
+
 -- name: decide_feeds
 UPDATE feed SET ruling = :ruling, decided_by = :who, decided_at = now() WHERE feed_id = ANY(:feeds);
 -- Otherwise withdrawing a published correction would bring back what it corrected. With this
