@@ -12,7 +12,7 @@ from benchmarks.categories_peers import peer_labels
 from benchmarks.categories_speed import speed
 from benchmarks.common import run_parts, show
 from clustering.auto import steps
-from clustering.auto.estimator import per_text
+from clustering.auto.corpus import per_text
 from clustering.auto.shelving import of_clusters
 from clustering.encoders import OFFLINE, open_encoder
 from clustering.lexicon.guessing import MULTILINGUAL
@@ -95,6 +95,17 @@ def hints() -> None:
     show("hongkong_zh with brands", pd.DataFrame(table).T)
 
 
+def words() -> None:
+    table = pd.DataFrame(
+        {
+            title: {name: _nmi(labelled(name, whole_names=whole)) for name in FINE + BROAD}
+            for title, whole in (("word by word", False), ("whole names", True))
+        }
+    )
+    table.loc["mean"] = table.mean()
+    show("NMI by how the default encoder is used", table.assign(loss=table.diff(axis=1).iloc[:, 1]))
+
+
 def encoders() -> None:
     table = {
         name: {
@@ -109,7 +120,7 @@ def encoders() -> None:
 
 def main(*names: str) -> None:
     # `speed` comes first, because a child process inherits its parent's peak memory.
-    run_parts((speed, quality, hints, encoders, nights, growth, new_aisles, refits), names)
+    run_parts((speed, quality, hints, words, encoders, nights, growth, new_aisles, refits), names)
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import hashlib
 import heapq
 import math
+import re
 import zlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -77,6 +78,10 @@ class Lexicon:
         own = sorted(p for p in Path(__file__).parent.iterdir() if p.suffix in (".py", ".csv"))
         paths = [*own, *(path for paths in self._sources.values() for path in paths)]
         return hashlib.sha256(b"".join(path.read_bytes() for path in paths)).hexdigest()[:16]
+
+    def version_in(self, context: Context) -> str:
+        """For a catalogue's readings. A foreign one's change once its kinds can be guessed."""
+        return self.version + "+guesses" * (context.is_foreign and guessing.can_guess())
 
     def context(self, names: Sequence[str]) -> Context:
         """From a sample, chosen by hash so that the order of the names does not matter."""
@@ -168,9 +173,10 @@ class Lexicon:
         """Every word of each language's terms. This is much quicker than indexing them all."""
         found = {}
         for code, paths in self._sources.items():
-            text = "\n".join(map(files.text_of, paths))
-            terms = regex.sub(r"(?m)^[^=\n]*|@[^,\n]*", "", text)
-            found[code] = set(_WORD.findall(fold(terms)))
+            lines = "\n".join(map(files.text_of, paths)).split("\n")
+            terms = re.sub(r"@[^,\n]*", "", "\n".join(line.partition("=")[2] for line in lines))
+            distinct = set(terms.replace(",", " ").split())
+            found[code] = set(_WORD.findall(fold(" ".join(distinct))))
         return found
 
     def _letters_known(self, piece: str) -> np.ndarray:

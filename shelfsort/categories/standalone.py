@@ -12,15 +12,16 @@ import pyarrow as pa
 
 from clustering.a2snmf import A2SNMF
 from clustering.auto import AutoClustering
-from clustering.auto.estimator import per_text
+from clustering.auto.corpus import per_text
 from clustering.auto.sampling import SAMPLE_SIZE
 from clustering.encoders import DEFAULT_MODEL
 from clustering.lexicon.kinds import UNKNOWN, kinds
-from clustering.lexicon.lexicon import open_lexicon
 from clustering.mac import MAC
 from clustering.text import clean
+from shelfsort.categories.labels import Read
 from shelfsort.categories.naming import describe_categories
 from shelfsort.errors import ShelfsortError
+from shelfsort.lexicon import lexicon_with
 
 log = logging.getLogger(__name__)
 
@@ -53,8 +54,8 @@ def categorise(
         argument: per_text(fields.get(field), rows)
         for argument, field in (("brands", "brand"), ("retailer_categories", "retailer_category"))
     }
+    lexicon = lexicon_with(choice.lexicon)
     try:
-        lexicon = open_lexicon(choice.lexicon)
         model = _fit(list(names), choice, hints, progress)
     except ValueError as error:
         raise ShelfsortError(str(error)) from error
@@ -65,7 +66,12 @@ def categorise(
     else:
         parents, context = np.arange(ids.max()), lexicon.context(list(names))
         readings = lexicon.read(list(names), context)
-    described = describe_categories(list(names), ids, dict(enumerate(parents, 1)), lexicon, {})
+    read = Read(
+        context, np.array([r.kind for r in readings]), np.array([r.sureness for r in readings])
+    )
+    described = describe_categories(
+        list(names), ids, dict(enumerate(parents, 1)), lexicon, {}, read=read
+    )
     described = described.set_index("category_id").reindex(ids)
     if context.warning:
         log.warning("%s", context.warning)

@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.special import softmax
-from sklearn.preprocessing import normalize
 
 from clustering.lexicon.kinds import SHELF, VARIETY, Codes, ancestors, kinds
 from clustering.lexicon.lexicon import SURE, Lexicon
+from clustering.rows import normalize
 from clustering.text import clean
 from shelfsort.coding.editions import find_edition
 from shelfsort.coding.taxonomy import Taxonomy
@@ -40,7 +40,8 @@ def senses() -> list[tuple[int, Codes]]:
 def sense_numbers(table: pd.DataFrame) -> np.ndarray:
     """From the columns `kind`, `coicop2018` and `ecoicop`. -1 for a name that was not read."""
     known = {(kinds()[kind].name, *codes): at for at, (kind, codes) in enumerate(senses())}
-    rows = table[["kind", *Codes._fields]].astype(object).fillna("").itertuples(False, None)
+    columns = (table[name].astype(object).fillna("").tolist() for name in ("kind", *Codes._fields))
+    rows = zip(*columns, strict=True)
     return np.array([known.get(row, -1) for row in rows], np.int64)
 
 
