@@ -85,7 +85,8 @@ class Transaction:
             strings_can_be_null=True,
             quoted_strings_can_be_null=False,
         )
-        return csv.read_csv(buffer, None, csv.ParseOptions(newlines_in_values=True), types)
+        blocks = csv.ReadOptions(block_size=1 << 24)  # a row must fit in one
+        return csv.read_csv(buffer, blocks, csv.ParseOptions(newlines_in_values=True), types)
 
     def copy(self, table: str, rows: "pa.Table | pd.DataFrame") -> None:
         """Load rows with COPY into the table's columns of the same names."""
