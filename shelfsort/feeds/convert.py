@@ -36,9 +36,9 @@ class Converter:
         )
         self._read_day = lru_cache(maxsize=10_000)(self._read_date_cell)
 
-    def convert(self, chunk: Chunk) -> pa.Table:
+    def convert(self, chunk: Chunk, raw: pa.Array) -> pa.Table:
         source = self._source
-        chunk, broken, raw = _set_aside_broken(chunk, _raw(chunk, source))
+        chunk, broken, raw = _set_aside_broken(chunk, raw)
         out = {name: source.cells(chunk, name) for name in ("name", "code", *_DETAILS)}
         out["code_is_number"] = source.is_number(chunk, "code")
         out["size"] = self._pricing.sizes(chunk)
@@ -151,7 +151,8 @@ def _set_aside_broken(chunk: Chunk, raw: pa.Array) -> tuple[Chunk, pa.Array, pa.
     )
 
 
-def _raw(chunk: Chunk, source: Source) -> pa.Array:
+def raw_rows(chunk: Chunk, source: Source) -> pa.Array:
+    """Each row as a JSON object."""
     parts: list[str | pa.Array] = []
     for at, (name, cells) in enumerate(zip(source.table.header, chunk.columns, strict=True)):
         if not (headers.is_label(name) and source.chosen.is_free(at)):

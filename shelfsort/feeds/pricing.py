@@ -26,6 +26,7 @@ from shelfsort.feeds.values.unit_prices import bears_out, settle
 from shelfsort.feeds.values.units import Size
 
 _ONE_PIECE = Size(1, "item")
+_UNREAD = Size(0, "")
 # In these, a shop's prices are not all whole numbers.
 _WITH_CENTS = (None, "EUR", "GBP", "USD", "CAD", "AUD", "NZD", "CHF", "PLN", "BRL")
 ENOUGH_WHOLE_PRICES = 10
@@ -151,7 +152,9 @@ class Pricing:
         known = self._sizes
         if len(known) > REMEMBERED_SIZES:
             known.clear()
-        new = {product: pack_size(*product) for product in products if product not in known}
+        sizes = [known.get(product, _UNREAD) for product in products]
+        unread = [at for at, size in enumerate(sizes) if size is _UNREAD]
+        new = {products[at]: pack_size(*products[at]) for at in unread}
         doubted = {
             (name, cell, currency): (name, size)
             for (name, cell, currency), size in new.items()
@@ -165,6 +168,8 @@ class Pricing:
                     new[product] = pack_size(*product, is_measured=False)
                     self._note_unmeasured(doubted[product][0])
         known |= new
+        for at, size in zip(unread, new.values(), strict=True):
+            sizes[at] = size
         for at, (_, cell, currency) in enumerate(
             products if "size" in self._source.columns else ()
         ):
@@ -172,7 +177,7 @@ class Pricing:
                 self._source.count(
                     "Size cells ignored, not being a clear size", counts[at], repr(cell)
                 )
-        return [known[product] for product in products]
+        return sizes
 
     def _multiplied(self, product: Product, size: Size | None, cell: str | None) -> Size | None:
         """Google Merchant's `multipack` counts what the title describes, unless that counts it."""

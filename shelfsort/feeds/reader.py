@@ -13,7 +13,7 @@ import pyarrow as pa
 
 from shelfsort.feeds.background import ahead
 from shelfsort.feeds.columns.choice import choose_columns, header_score
-from shelfsort.feeds.convert import Converter
+from shelfsort.feeds.convert import Converter, raw_rows
 from shelfsort.feeds.formats.limits import FileFault, blaming
 from shelfsort.feeds.formats.opening import open_table
 from shelfsort.feeds.formats.table import Table
@@ -47,11 +47,11 @@ class Feed:
     def batches(self) -> Iterator[pa.Table]:
         """The records, in `records.SCHEMA`. Every row has a shop and a day."""
         is_empty, table = True, self._source.table
-        chunks = ahead(table.chunks()) if table.reads_ahead else table.chunks()
-        with blaming(table.name), closing(chunks):
-            for chunk in chunks:
+        read = ((chunk, raw_rows(chunk, self._source)) for chunk in table.chunks())
+        with blaming(table.name), closing(ahead(read) if table.reads_ahead else read) as chunks:
+            for chunk, raw in chunks:
                 with _without_collection():
-                    batch = self._converter.convert(chunk)
+                    batch = self._converter.convert(chunk, raw)
                 if len(batch):
                     is_empty = False
                     yield batch

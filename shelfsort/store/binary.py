@@ -38,14 +38,19 @@ def pack(numbers: Mapping[str, np.ndarray], rest: Packed | None = None) -> bytes
 
 def unpack(messages: list[bytes], numbers: Mapping[str, str]) -> tuple[np.ndarray, pa.Array]:
     """The first columns, which are never null, and the rest. Each row is a message of its own."""
-    messages[0] = messages[0].removeprefix(_START)
-    rows = pa.array(messages[:-1], pa.binary())
+    rows = pa.array([messages[0].removeprefix(_START), *messages[1:]][:-1], pa.binary())
     fields = [("", ">i2")]
     for name, kind in numbers.items():
         fields += [("", ">i4"), (name, f">{kind}")]
     head = np.dtype(fields)
     heads = np.frombuffer(_content(pc.binary_slice(rows, 0, head.itemsize)), head)
     return heads, pc.binary_slice(rows, head.itemsize, 1 << 30)
+
+
+def only_value(messages: list[bytes]) -> bytes:
+    """The bytes of a result's one cell."""
+    row, _ = messages
+    return row[len(_START) + 6 :]
 
 
 def blob_part(key: str, part: int, data: bytes) -> bytes:

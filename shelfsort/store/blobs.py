@@ -153,4 +153,4 @@ def _load(tx: Transaction, key: str) -> Iterator[bytes]:
     if not count:
         raise ShelfsortError(f"The stored result {key} is no longer kept; start a new run.")
     for number in range(count):
-        yield bytes(tx.value("store.blob_part", key=key, part=number))
+        yield binary.only_value(tx.messages("store.blob_part", key=key, part=number))

@@ -105,9 +105,13 @@ class Transaction:
         """Fetch the first columns as `numbers` of NumPy's types, and the rest for `copy_packed`."""
         from shelfsort.store import binary
 
+        return binary.unpack(self.messages(query, **parameters), numbers)
+
+    def messages(self, query: str, /, **parameters: Any) -> list[bytes]:
+        """A result as binary COPY sends it: a message for each row, and one to end."""
         messages: list[bytes] = []
         self._copy_out(query, parameters, "binary", SimpleNamespace(write=messages.append))
-        return binary.unpack(messages, numbers)
+        return messages
 
     def copy_packed(
         self, table: str, numbers: Mapping[str, "np.ndarray"], rest: "Packed | None" = None

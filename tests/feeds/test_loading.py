@@ -33,6 +33,7 @@ def test_a_file_taken_in_many_parts_keeps_the_right_rows(office, monkeypatch):
     monkeypatch.setattr("shelfsort.feeds.formats.csv_format.CHUNK_ROWS", 150)
     monkeypatch.setattr("shelfsort.feeds.offers.REMEMBERED_OFFERS", 130)
     monkeypatch.setattr("shelfsort.stages.feeds.observations.OFFERS_AT_ONCE", 100)
+    monkeypatch.setattr("shelfsort.stages.feeds.staging.CHECKED_BYTES", 1)
     pick = random.Random(0).choice
     choices = [[f"Tea {x}" for x in "ABCDEFGHIJKLMNOPQRSTUVWXYZ"], DAYS]
     choices += [["9.5", "10", "10.00", None], ["EUR", "GBP", None]]

@@ -5,7 +5,7 @@ import json
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from functools import cached_property, reduce
@@ -66,7 +66,7 @@ class Table:
     within: list[str] = field(default_factory=list)  # columns of other lists, which a map reaches
     reads_ahead: bool = False  # whether a second thread may read it, and would gain time
 
-    def chunks(self) -> Generator[Chunk, None, None]:
+    def chunks(self) -> Iterator[Chunk]:
         """The rows from the top, without empty rows, fences and repeats of the header."""
         with limits.blaming(self.name):
             for chunk in self.read():

@@ -14,6 +14,8 @@ from shelfsort.feeds.offers import Offers
 from shelfsort.stages.feeds.observations import SIGHTING
 from shelfsort.store.database import Transaction
 
+# Each call of Great Expectations has a price, so it gets several parts of a file at once.
+CHECKED_BYTES = 60_000_000
 _OFFER = [
     *("retailer_id", "key", "name", "sku", "url", "brand", "size", "retailer_category", "price"),
     *("currency", "quantity", "unit", "unit_price", "is_multibuy", "store", "is_averaged", "gtin"),
@@ -29,15 +31,27 @@ class Staging:
         self.sightings = [np.empty(0, SIGHTING)]
         self._tx, self._checks, self._offers = tx, checks, Offers()
         self._accepted = 0
+        self._unchecked: list[pa.Table] = []
         self._unsent: list[Callable[[], None]] = []
 
     def add(self, rows: pa.Table) -> None:
-        """Check these rows while the server takes the last ones."""
-        with meanwhile(self.flush):
+        self._unchecked.append(rows)
+        if sum(x.nbytes for x in self._unchecked) > CHECKED_BYTES:
+            self._check()
+
+    def finish(self) -> None:
+        if self._unchecked:
+            self._check()
+        self._send()
+
+    def _check(self) -> None:
+        """Check the waiting rows while the server takes the last ones."""
+        rows, self._unchecked = pa.concat_tables(self._unchecked), []
+        with meanwhile(self._send):
             unsent = self._checked(rows)
         self._unsent = unsent
 
-    def flush(self) -> None:
+    def _send(self) -> None:
         while self._unsent:
             self._unsent.pop()()
 

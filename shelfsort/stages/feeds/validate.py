@@ -45,7 +45,7 @@ def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -
         for rows in blobs.load_tables(tx, f"file/{file_id}/rows"):
             staging.add(_identified(run, tx, _with_every_field(rows)))
             advance(len(rows))
-        staging.flush()
+        staging.finish()
     filled = staging.filled
     for name, count in staging.failures.items():
         tx.run("feeds.record_row_check", run_id=run.run_id, file_id=file_id, name=name, count=count)
