@@ -1,7 +1,7 @@
 """Judge each shop's day against that shop's recent days, with Great Expectations."""
 
 import datetime
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -131,9 +131,10 @@ def judge_days(
     checks = _checks(limits)
     compare = cache(compare)
     judged: dict[ShopDay, list[Finding]] = {}
-    held: set[ShopDay] = set()
     # A ruling changes the history of the days after it. Suppose that all pass and check them at
-    # once; a shop's rulings stand up to its first held day, and the rest go round again.
+    # once; a shop's rulings stand up to the first surprise, and the rest go round again.
+    held: set[ShopDay] = set()  # or supposed to be
+    streaks: Counter[int] = Counter()
     while measured := {
         day: _measure(day, history, compare)
         for day, history in _with_history(days, held, limits.history_days)
@@ -150,9 +151,14 @@ def judge_days(
                 for check in checks
                 if not pd.isna(measures[check.measure])
             ]
-            if is_held(judged[day]):
-                held.add(day)
-                unsettled_shops.add(day.retailer_id)
+            shop = day.retailer_id
+            streaks[shop] = streaks[shop] + 1 if is_held(judged[day]) else 0
+            if is_held(judged[day]) != (day in held):
+                held ^= {day}
+                unsettled_shops.add(shop)
+        # A scraper that has been broken for two days mostly stays so.
+        later = {day for day in measured if day not in judged}
+        held = held - later | {day for day in later if streaks[day.retailer_id] > 1}
     return judged
 
 

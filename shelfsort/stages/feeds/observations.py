@@ -10,10 +10,10 @@ from shelfsort.store.database import Transaction
 ROWS_AT_ONCE, OFFERS_AT_ONCE = 1_500_000, 300_000
 SIGHTING = np.dtype([("offer", "i8"), ("observed_on", "M8[D]"), ("line", "i8")])
 
-# The columns of `feeds.offers_in_order`.
+# The columns of `feeds.offers_in_order`. A price is in millionths, and 0 where there is none.
 _NUMBERS = {
-    **{"offer": "i8", "retailer_id": "i4", "product_id": "i4", "rank": "i8", "price_rank": "i8"},
-    **{"has_price": "?", "has_currency": "?"},
+    **{"offer": "i8", "retailer_id": "i4", "product_id": "i4", "rank": "i8", "price": "i8"},
+    "has_currency": "?",
 }
 _REST = (
     *("listing_id", "is_multibuy", "price", "currency", "quantity", "unit", "unit_price"),
@@ -45,7 +45,7 @@ def add_observations(tx: Transaction, sightings: np.ndarray) -> None:
         at = wanted[chosen]
         offer, days, feed = offer[at], days[at], feed[at]
         kept += np.bincount(feed, minlength=len(feeds))
-        priced += np.bincount(feed[offers["has_price"][offer]], minlength=len(feeds))
+        priced += np.bincount(feed[offers["price"][offer] > 0], minlength=len(feeds))
         numbers = {"product_id": offers["product_id"][offer], "observed_on": days}
         numbers |= {"feed_id": feed_ids[feed], "variant": variants, "line": rows["line"][at]}
         months, starts = np.unique(days.astype("M8[M]"), return_index=True)
@@ -76,8 +76,8 @@ def _standing(
     order = order[_changes(groups[order]) | _changes(ranks[order])]
     offer, is_first, count = offer[order], _changes(groups[order]), np.arange(len(order))
     variants = count + 1 - np.maximum.accumulate(count * is_first)
-    differs = offers["has_currency"][offer] | _changes(offers["price_rank"][offer])
-    keep = is_first | (offers["has_price"][offer] & differs)
+    prices = offers["price"][offer]
+    keep = is_first | ((prices > 0) & (offers["has_currency"][offer] | _changes(prices)))
     return order[keep], variants[keep].astype(np.int32)
 
 

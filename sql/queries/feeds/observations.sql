@@ -9,9 +9,8 @@ SELECT month, open_month(month) FROM (
 
 -- name: offers_in_order
 SELECT
-    offer, retailer_id, product_id,
-    rank() OVER (ORDER BY product_id, price, currency), rank() OVER (ORDER BY product_id, price),
-    price IS NOT NULL, currency IS NOT NULL,
+    offer, retailer_id, product_id, rank() OVER (ORDER BY product_id, price, currency),
+    coalesce((price * 1000000)::bigint, 0), currency IS NOT NULL,
     listing_id, coalesce(is_multibuy, false), price, currency, trim_scale(round(quantity, 9)), unit,
     trim_scale(round(unit_price, 6)), regular_price
 FROM staged_offer JOIN listing ON hash = listing_hash
