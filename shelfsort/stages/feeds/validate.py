@@ -3,7 +3,6 @@
 import datetime
 from collections import Counter
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -45,7 +44,7 @@ def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -
         for rows in blobs.load_tables(tx, f"file/{file_id}/rows"):
             staging.add(_identified(run, tx, _with_every_field(rows)))
             advance(len(rows))
-        staging.finish()
+        sightings = staging.finish()
     filled = staging.filled
     for name, count in staging.failures.items():
         tx.run("feeds.record_row_check", run_id=run.run_id, file_id=file_id, name=name, count=count)
@@ -56,7 +55,7 @@ def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -
     tx.run("store.analyse_grown")
     if "gtin" in filled:
         tx.run("feeds.add_barcodes")
-    add_observations(tx, np.concatenate(staging.sightings))
+    add_observations(tx, sightings)
     if filled & {"store", "is_averaged"}:
         tx.run("feeds.add_store_prices")
     tx.run("store.analyse_grown")

@@ -12,7 +12,7 @@ UPDATE retailer SET identity = :identity WHERE retailer_id = :retailer_id;
 -- name: create_staging
 -- An offer is all of a row but its day and line. Offers are numbered in the file's order.
 CREATE TEMP TABLE staged_offer (
-    offer bigint, retailer_id integer,
+    offer bigint PRIMARY KEY, retailer_id integer,
     key text, name text, sku text, url text, brand text, size text, retailer_category text,
     price numeric, currency text, quantity numeric, unit text, unit_price numeric,
     is_multibuy boolean, store text, is_averaged boolean, gtin text, regular_price numeric,
@@ -23,6 +23,10 @@ CREATE TEMP TABLE staged_offer (
         || chr(31) || coalesce(retailer_category, '')
     )::uuid) STORED
 ) ON COMMIT DROP;
+CREATE TEMP TABLE staged_total (
+    retailer_id integer, observed_on date, hash_sum numeric, hash_count bigint
+) ON COMMIT DROP;
+-- Filled only for a file with stores, barcodes or codes.
 CREATE TEMP TABLE staged_row (
     position bigint, line bigint, offer bigint, observed_on date
 ) ON COMMIT DROP;
@@ -37,31 +41,28 @@ VALUES (
     :run_id, :file_id, :name, CASE WHEN :count = 0 THEN 'passed' ELSE 'rejected rows' END, :count
 );
 
+-- name: offer_hashes
+SELECT hash_record_extended(
+    ROW(listing_hash, price, currency, quantity, unit, unit_price, is_multibuy), 0
+) # CASE
+    -- A row without these hashes as it did before they were read.
+    WHEN num_nonnulls(store, is_averaged, gtin, regular_price) = 0 THEN 0
+    ELSE hash_record_extended(ROW(listing_hash, price, store, is_averaged, gtin, regular_price), 1)
+END
+FROM staged_offer WHERE offer >= :first ORDER BY offer;
+
 -- name: add_feeds
-SET LOCAL default_statistics_target = 10;
 ANALYZE staged_offer (offer, listing_hash, retailer_id), staged_row (offer, observed_on);
-SET LOCAL default_statistics_target = DEFAULT;
 CREATE TEMP TABLE staged_feed ON COMMIT DROP AS
-WITH hashed AS MATERIALIZED (
-    SELECT offer, retailer_id, hash_record_extended(
-        ROW(listing_hash, price, currency, quantity, unit, unit_price, is_multibuy), 0
-    ) # CASE
-        -- A row without these hashes as it did before they were read.
-        WHEN num_nonnulls(store, is_averaged, gtin, regular_price) = 0 THEN 0
-        ELSE hash_record_extended(ROW(listing_hash, price, store, is_averaged, gtin, regular_price), 1)
-    END AS hash
-    FROM staged_offer
-)
 SELECT
     retailer_id, observed_on, sum(digest) AS digest, sum(total)::bigint AS rows_read,
     sum(rejected)::bigint AS rows_rejected, NULL::integer AS feed_id,
     :file_id AS lineage, bool_and(is_stray) AS is_stray
 FROM (
     SELECT
-        retailer_id, observed_on, sum(hash) AS digest, count(*) AS total, 0 AS rejected,
+        retailer_id, observed_on, hash_sum AS digest, hash_count AS total, 0 AS rejected,
         false AS is_stray
-    FROM staged_row JOIN hashed USING (offer)
-    GROUP BY retailer_id, observed_on
+    FROM staged_total
     UNION ALL
     SELECT retailer_id, observed_on, hashtextextended(reason || raw::text, 0), 1, 1,
         reason = ANY(:stray_reasons)
