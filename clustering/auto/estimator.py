@@ -9,7 +9,7 @@ from sklearn.base import BaseEstimator, ClusterMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted
 
-from clustering.auto.corpus import Catalogue, Corpus, Readings, per_text, surest
+from clustering.auto.corpus import Catalogue, Corpus, Readings, if_any, per_text, surest
 from clustering.auto.meaning import yardstick_texts
 from clustering.auto.placement import vote
 from clustering.auto.sampling import SAMPLE_SIZE, sample, spread, strides
@@ -27,8 +27,9 @@ class AutoClustering(ClusterMixin, BaseEstimator):
     hub name, a folder or "offline". At most `sample_size` distinct texts are fitted, and they vote
     on the rest. `lexicon` lists files of your own terms.
 
-    After `fit`, per name: `labels_` (-1 for a name without words), `confidence_` (0 to 1) and
-    `outliers_` (doubtful). Per cluster: `parents_`. Names that clean to the same text count once.
+    After `fit`, per name: `labels_` (-1 for a name without words), `confidence_` (0 to 1),
+    `outliers_` (doubtful) and the lexicon's `readings_`, made in the catalogue's `context_`. Per
+    cluster: `parents_`. Names that clean to the same text count once.
     """
 
     def __init__(
@@ -73,21 +74,21 @@ class AutoClustering(ClusterMixin, BaseEstimator):
             raise ValueError(f"The sample size must be at least 1, not {self.sample_size}.")
 
         lexicon = open_lexicon(self.lexicon)
-        self._context = lexicon.context(names)
-        self._readings = lexicon.read(names, self._context)
-        kinds, sureness = best_readings(self._readings, rows)
+        self.context_ = lexicon.context(names)
+        self.readings_ = lexicon.read(names, self.context_)
+        kinds, sureness = best_readings(self.readings_, rows)
         encoder = open_name_encoder(self.encoder, texts, seed=seed)
         yardsticks = encoder.encode(yardstick_texts())
 
         def corpus_of(places: np.ndarray) -> Corpus:
             own = [texts[place] for place in places]
             vectors = encoder.encode(own, lambda count: report(0.6 * count / len(texts)))
-            known = [hint and [hint[place] for place in places] for hint in hints]
+            brands, departments = (if_any(hint and [hint[at] for at in places]) for hint in hints)
             return Corpus(
                 own,
-                vectors,
-                known[0],
-                known[1],
+                as_stored(vectors),
+                brands,
+                departments,
                 **settings,
                 yardsticks=yardsticks,
                 kinds=kinds[places],
@@ -114,7 +115,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         texts, rows = distinct_texts(names)
         labels = dict(self._labels_by_text)
         if len(new := np.flatnonzero([text not in labels for text in texts])):
-            readings = open_lexicon(self.lexicon).read(names, self._context)
+            readings = open_lexicon(self.lexicon).read(names, self.context_)
             kinds, sureness = best_readings(readings, rows)
             encoder = open_name_encoder(self.encoder, state=self._encoder_state)
             yardsticks = encoder.encode(yardstick_texts())
@@ -123,7 +124,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
                 part = [texts[place] for place in places]
                 corpus = Corpus(
                     part,
-                    encoder.encode(part),
+                    as_stored(encoder.encode(part)),
                     yardsticks=yardsticks,
                     kinds=kinds[places],
                     sureness=sureness[places],
@@ -148,6 +149,11 @@ def distinct_texts(names: Iterable[str]) -> tuple[list[str], np.ndarray]:
     texts = sorted(set(cleaned.values()) - {""})
     position = {text: row for row, text in enumerate(texts)}
     return texts, np.array([position.get(cleaned[name], -1) for name in names], np.int64)
+
+
+def as_stored(vectors: np.ndarray) -> np.ndarray:
+    """Rounded as the nightly run keeps them, since the last digit can turn a close call."""
+    return vectors.astype(np.float16).astype(np.float32)
 
 
 def best_readings(readings: Sequence[Reading], rows: np.ndarray) -> Readings:

@@ -1,7 +1,7 @@
 """The binary form of COPY, which spares the server all parsing."""
 
 import struct
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -47,18 +47,18 @@ def unpack(messages: list[bytes], numbers: Mapping[str, str]) -> tuple[np.ndarra
     return heads, pc.binary_slice(rows, head.itemsize, 1 << 30)
 
 
-def only_value(messages: list[bytes]) -> bytes:
-    """The bytes of a result's one cell."""
-    row, _ = messages
-    return row[len(_START) + 6 :]
+def pack_values(rows: Iterable[Sequence[bytes]]) -> bytes:
+    pieces = [_START]
+    for row in rows:
+        pieces.append(struct.pack("!h", len(row)))
+        for value in row:
+            pieces += struct.pack("!i", len(value)), value
+    return b"".join([*pieces, _END])
 
 
-def blob_part(key: str, part: int, data: bytes) -> bytes:
-    return b"".join([_START, b"\0\3", *_sized([key.encode(), part.to_bytes(4), data]), _END])
-
-
-def _sized(values: Iterable[bytes]) -> list[bytes]:
-    return [piece for value in values for piece in (struct.pack(">i", len(value)), value)]
+def only_value(result: memoryview) -> memoryview:
+    """It follows the row's count of fields, and its own length."""
+    return result[len(_START) + 2 + 4 : -len(_END)]
 
 
 def _content(values: pa.Array) -> pa.Buffer:

@@ -14,7 +14,6 @@ import pyarrow as pa
 from pyarrow import parquet
 
 from shelfsort.errors import ShelfsortError
-from shelfsort.store import binary
 from shelfsort.store.database import Database, Transaction, id_array
 
 PART_BYTES = 8 << 20
@@ -145,7 +144,7 @@ def _save(tx: Transaction, key: str, parts: Iterable[bytes]) -> None:
 
 
 def _add(tx: Transaction, key: str, part: int, data: bytes) -> None:
-    tx.copy_in("blob", ["key", "part", "data"], "binary", binary.blob_part(key, part, data))
+    tx.copy_binary("blob", [(key.encode(), part.to_bytes(4), data)], ("key", "part", "data"))
 
 
 def _load(tx: Transaction, key: str) -> Iterator[bytes]:
@@ -153,4 +152,4 @@ def _load(tx: Transaction, key: str) -> Iterator[bytes]:
     if not count:
         raise ShelfsortError(f"The stored result {key} is no longer kept; start a new run.")
     for number in range(count):
-        yield binary.only_value(tx.messages("store.blob_part", key=key, part=number))
+        yield bytes(tx.binary("store.blob_part", key=key, part=number))

@@ -97,30 +97,41 @@ class Transaction:
             rows = pa.Table.from_pandas(rows, preserve_index=False)
         buffer = io.BytesIO()
         csv.write_csv(rows, buffer, csv.WriteOptions(include_header=False))
-        self.copy_in(table, rows.column_names, "csv, ENCODING 'UTF8'", buffer.getvalue())
+        self._copy_in(table, rows.column_names, "csv, ENCODING 'UTF8'", buffer.getvalue())
+
+    def binary(self, query: str, /, **parameters: Any) -> memoryview:
+        """One large `bytea` value. An ordinary query would send it as hexadecimal text."""
+        from shelfsort.store.binary import only_value
+
+        self._copy_out(query, parameters, "binary", buffer := io.BytesIO())
+        return only_value(buffer.getbuffer())
+
+    def copy_binary(
+        self, table: str, rows: Iterable[Sequence[bytes]], columns: Sequence[str] = ()
+    ) -> None:
+        """Load rows, by default whole ones, with each value in PostgreSQL's binary form."""
+        from shelfsort.store.binary import pack_values
+
+        self._copy_in(table, columns, "binary", pack_values(rows))
 
     def packed(
         self, query: str, numbers: Mapping[str, str], /, **parameters: Any
     ) -> tuple["np.ndarray", "pa.Array"]:
         """Fetch the first columns as `numbers` of NumPy's types, and the rest for `copy_packed`."""
-        from shelfsort.store import binary
+        from shelfsort.store.binary import unpack
 
-        return binary.unpack(self.messages(query, **parameters), numbers)
-
-    def messages(self, query: str, /, **parameters: Any) -> list[bytes]:
-        """A result as binary COPY sends it: a message for each row, and one to end."""
         messages: list[bytes] = []
         self._copy_out(query, parameters, "binary", SimpleNamespace(write=messages.append))
-        return messages
+        return unpack(messages, numbers)
 
     def copy_packed(
         self, table: str, numbers: Mapping[str, "np.ndarray"], rest: "Packed | None" = None
     ) -> None:
-        """A quicker `copy`, for what `binary.pack` takes."""
-        from shelfsort.store import binary
+        """A quicker `copy`, for what `pack` takes."""
+        from shelfsort.store.binary import pack
 
         columns = [*numbers, *(rest.columns if rest else ())]
-        self.copy_in(table, columns, "binary", binary.pack(numbers, rest))
+        self._copy_in(table, columns, "binary", pack(numbers, rest))
 
     def _copy_out(self, query: str, parameters: Mapping[str, Any], form: str, file: Any) -> None:
         cursor = self.connection.connection.cursor()
@@ -128,9 +139,10 @@ class Transaction:
         statement = f"COPY ({select}) TO STDOUT (FORMAT {form})"
         cursor.copy_expert(cursor.mogrify(statement, parameters), file)
 
-    def copy_in(self, table: str, columns: Sequence[str], form: str, data: bytes) -> None:
-        statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT {})").format(
-            sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, columns)), sql.SQL(form)
+    def _copy_in(self, table: str, columns: Sequence[str], form: str, data: bytes) -> None:
+        names = sql.SQL(", ").join(map(sql.Identifier, columns))
+        statement = sql.SQL("COPY {} {} FROM STDIN (FORMAT {})").format(
+            sql.Identifier(table), sql.SQL("({})" if columns else "").format(names), sql.SQL(form)
         )
         self.connection.connection.cursor().copy_expert(statement, io.BytesIO(data), size=1 << 20)
 

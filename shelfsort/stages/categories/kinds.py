@@ -100,7 +100,7 @@ def store_kinds(run: Run, names: pd.Series) -> None:
 
 def stored_reading(run: Run, ids: pd.Index) -> Read:
     found = stored_kinds(run, ids)
-    return Read(stored_context(run), numbered(found["kind"]), found["sureness"].to_numpy(float))
+    return Read(stored_context(run), numbered(found["kind"]), found["sureness"].to_numpy("f4"))
 
 
 def stored_kinds(run: Run, ids: pd.Index) -> pd.DataFrame:
