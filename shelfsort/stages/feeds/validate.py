@@ -10,15 +10,11 @@ from shelfsort.feeds.expectations import BAD_DAY, BAD_SHOP, MAX_SHOP_LENGTH, Row
 from shelfsort.feeds.identity import choose_identity, fold, product_keys
 from shelfsort.feeds.records import SCHEMA
 from shelfsort.stages.feeds.health import judge_pending_feeds
+from shelfsort.stages.feeds.observations import add_observations
+from shelfsort.stages.feeds.staging import Staging
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store import blobs
 from shelfsort.store.database import RefusedValueError, Transaction
-
-_STAGED = [
-    *("position", "line", "retailer_id", "observed_on", "key", "name", "sku", "url", "brand"),
-    *("size", "retailer_category", "price", "currency", "quantity", "unit", "unit_price"),
-    *("is_multibuy", "store", "is_averaged", "gtin", "regular_price", "code", "code_is_number"),
-]
 
 
 @stage
@@ -43,37 +39,25 @@ def validate(run: Run) -> Counts:
 
 def _validate_file(run: Run, tx: Transaction, file_id: int, checks: RowChecks) -> Counts:
     tx.run("feeds.create_staging")
-    failures: Counter[str] = Counter()
-    done = 0
-    filled: set[str] = set()
+    staging = Staging(tx, checks)
     with run.progress("checking rows", None) as advance:
         for rows in blobs.load_tables(tx, f"file/{file_id}/rows"):
-            rows = _identified(run, tx, _with_every_field(rows))
-            rows = rows.append_column("position", pa.arange(done, done + len(rows)))
-            results = checks.judge(rows)
-            failures.update(results.failures)
-            accepted = results.reasons.is_null()
-            rejected = rows.append_column("reason", results.reasons).filter(pc.invert(accepted))
-            used = [x for x in _STAGED if rows[x].null_count < len(rows)]
-            filled.update(used)
-            tx.copy("staged", rows.select(used).filter(accepted))
-            tx.copy(
-                "staged_rejected",
-                rejected.select(["retailer_id", "observed_on", "line", "reason", "raw"]),
-            )
-            done += len(rows)
+            staging.add(_identified(run, tx, _with_every_field(rows)))
             advance(len(rows))
-    for name, count in failures.items():
+        sightings = staging.finish()
+    filled = staging.filled
+    for name, count in staging.failures.items():
         tx.run("feeds.record_row_check", run_id=run.run_id, file_id=file_id, name=name, count=count)
     tx.run("feeds.add_feeds", file_id=file_id, stray_reasons=[BAD_DAY, BAD_SHOP])
     tx.run("feeds.add_listings")
-    tx.run("feeds.add_feed_codes", file_id=file_id)
+    if "code" in filled:
+        tx.run("feeds.add_feed_codes", file_id=file_id)
     tx.run("store.analyse_grown")
     if "gtin" in filled:
         tx.run("feeds.add_barcodes")
+    add_observations(tx, sightings)
     if filled & {"store", "is_averaged"}:
         tx.run("feeds.add_store_prices")
-    tx.run("feeds.add_observations")
     tx.run("store.analyse_grown")
     tx.run("store.delete_blob", key=f"file/{file_id}/rows")
     return tx.rows("feeds.finish_file", file_id=file_id)[0]._asdict()
