@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 
@@ -29,6 +29,7 @@ _MOST_WORDS_KEPT = 100_000
 _TOKENS_A_CALL = 256
 
 Progress = Callable[[int], object]
+T = TypeVar("T")
 
 
 class Encoder(Protocol):
@@ -134,14 +135,16 @@ def _in_batches(
     texts: Sequence[str],
     progress: Progress | None,
     threads: int = 1,
+    size: int = _BATCH,
 ) -> np.ndarray:
     vectors = np.empty((len(texts), embed(["a"]).shape[1]), np.float32)
-    starts = range(0, len(texts), _BATCH)
+    starts = range(0, len(texts), size)
     pool = ThreadPoolExecutor(threads)
     try:
-        batches = pool.map(embed, (texts[start : start + _BATCH] for start in starts))
+        each = pool.map if threads > 1 else map
+        batches = each(embed, (texts[start : start + size] for start in starts))
         for start, batch in zip(starts, batches, strict=True):
-            vectors[start : start + _BATCH] = batch / np.linalg.norm(batch, axis=1, keepdims=True)
+            vectors[start : start + size] = batch / np.linalg.norm(batch, axis=1, keepdims=True)
             if progress:
                 progress(len(batch))
     finally:
@@ -157,29 +160,41 @@ class _WordByWord:
         self.version, self.state = f"words-{encoder.version}", encoder.state
 
     def encode(self, texts: Sequence[str], progress: Progress | None = None) -> np.ndarray:
-        parts = [self._part(texts[at : at + _PART], progress) for at in range(0, len(texts), _PART)]
-        return np.vstack(parts) if parts else self._encoder.encode([])
+        return _in_batches(self._embed, texts, progress, size=_PART)
 
-    def _part(self, texts: Sequence[str], progress: Progress | None) -> np.ndarray:
+    def learn(self, words: Iterable[str]) -> None:
+        if len(self._known) > _MOST_WORDS_KEPT:
+            self._known.clear()
+        # Words of like length make full batches.
+        if new := sorted({word for word in words if word not in self._known}, key=len):
+            self._known.update(zip(new, self._encoder.encode(new), strict=True))
+
+    def _embed(self, texts: Sequence[str]) -> np.ndarray:
         from scipy import sparse
 
         numbers: dict[str, int] = {}
         split = [text.split()[:_MAX_TOKENS] or [text] for text in texts]
         uses = [numbers.setdefault(word, len(numbers)) for words in split for word in words]
-        if len(self._known) > _MOST_WORDS_KEPT:
-            self._known.clear()
-        # Words of like length make full batches.
-        if new := sorted((word for word in numbers if word not in self._known), key=len):
-            self._known.update(zip(new, self._encoder.encode(new), strict=True))
+        self.learn(numbers)
         entries = np.ones(len(uses), np.float32), uses, np.cumsum([0, *map(len, split)])
-        sums = sparse.csr_array(entries) @ np.array([self._known[word] for word in numbers])
-        if progress:
-            progress(len(texts))
-        return sums / np.linalg.norm(sums, axis=1, keepdims=True)
+        return sparse.csr_array(entries) @ np.array([self._known[word] for word in numbers])
+
+
+def while_encoding(encoder: Encoder, texts: Sequence[str], job: Callable[[], T]) -> T:
+    """Do a job in Python, while another core gets these texts' words ready for `encode`."""
+    if not isinstance(encoder, _WordByWord):
+        return job()
+    words = dict.fromkeys(word for text in texts for word in text.split()[:_MAX_TOKENS])
+    with ThreadPoolExecutor(1) as pool:
+        learnt = pool.submit(encoder.learn, list(words)[:_MOST_WORDS_KEPT])
+        done = job()
+    learnt.result()
+    return done
 
 
 class _OnnxEncoder:
     def __init__(self, folder: Path, weights: Path) -> None:
+        from threadpoolctl import threadpool_info
         from tokenizers import Tokenizer
 
         from clustering.quantised import open_session
@@ -189,6 +204,7 @@ class _OnnxEncoder:
             self._tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         except Exception as error:  # None of the libraries has a narrower base class.
             raise ValueError(f"The encoder in {folder} is damaged: copy it there again.") from error
+        self._threads = min((pool["num_threads"] for pool in threadpool_info()), default=1)
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(_MAX_TOKENS)
         self._inputs = [node.name for node in self._session.get_inputs()]
@@ -201,10 +217,7 @@ class _OnnxEncoder:
         self.state: dict[str, np.ndarray] = {}
 
     def encode(self, texts: Sequence[str], progress: Progress | None = None) -> np.ndarray:
-        from threadpoolctl import threadpool_info
-
-        threads = min(pool["num_threads"] for pool in threadpool_info() or [{"num_threads": 1}])
-        return _in_batches(self._embed, texts, progress, threads)
+        return _in_batches(self._embed, texts, progress, self._threads)
 
     def _embed(self, texts: Sequence[str]) -> np.ndarray:
         """Texts of one length go together, so that none is padded."""

@@ -14,7 +14,7 @@ from clustering.auto.meaning import yardstick_texts
 from clustering.auto.placement import vote
 from clustering.auto.sampling import SAMPLE_SIZE, sample, spread, strides
 from clustering.auto.steps import run_steps
-from clustering.encoders import DEFAULT_MODEL, open_name_encoder
+from clustering.encoders import DEFAULT_MODEL, open_name_encoder, while_encoding
 from clustering.lexicon.lexicon import open_lexicon
 from clustering.lexicon.reading import Reading
 from clustering.text import clean
@@ -74,10 +74,10 @@ class AutoClustering(ClusterMixin, BaseEstimator):
             raise ValueError(f"The sample size must be at least 1, not {self.sample_size}.")
 
         lexicon = open_lexicon(self.lexicon)
-        self.context_ = lexicon.context(names)
-        self.readings_ = lexicon.read(names, self.context_)
-        kinds, sureness = best_readings(self.readings_, rows)
         encoder = open_name_encoder(self.encoder, texts, seed=seed)
+        self.context_ = lexicon.context(names)
+        self.readings_ = while_encoding(encoder, texts, lambda: lexicon.read(names, self.context_))
+        kinds, sureness = best_readings(self.readings_, rows)
         yardsticks = encoder.encode(yardstick_texts())
 
         def corpus_of(places: np.ndarray) -> Corpus:

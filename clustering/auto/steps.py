@@ -1,7 +1,6 @@
 """The steps of `auto`. The night runs each as a task, and `run_steps` runs them all."""
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from scipy import sparse
@@ -82,23 +81,15 @@ def both_methods(
 ) -> tuple[Features, MacFit, Affinities, A2snmfFit]:
     """All that `combine` needs. `progress` gets each further share of the work as it ends."""
     features = views.features(corpus)
+    groups = subspaces(features)
+    progress(0.25)
+    by_words = mac(corpus, groups, dissimilarities(features, groups))
+    progress(0.35)
+    graph = affinities(corpus, features)
     progress(0.2)
-
-    def by_meaning() -> tuple[Affinities, A2snmfFit]:
-        graph = affinities(corpus, features)
-        return graph, a2snmf(corpus, graph)
-
-    # The two methods share nothing, and spend their time in code that lets other threads run.
-    with ThreadPoolExecutor(1) as pool:
-        other = pool.submit(by_meaning)
-        groups = subspaces(features)
-        progress(0.2)
-        angles = dissimilarities(features, groups)
-        progress(0.3)
-    # This step limits the threads of the whole process, so it runs alone.
-    by_words = mac(corpus, groups, angles)
-    progress(0.3)
-    return features, by_words, *other.result()
+    by_meaning = a2snmf(corpus, graph)
+    progress(0.2)
+    return features, by_words, graph, by_meaning
 
 
 def run_steps(

@@ -27,9 +27,10 @@ def test_unit_vectors_that_carry_meaning(encoder):
 @pytest.mark.parametrize("opener", [open_encoder, open_name_encoder])
 def test_neither_batch_mates_nor_threads_change_a_vector(opener):
     texts = [f"{kind} {size}" for size in ("small", "very large") for kind in yardstick_texts()]
-    together, fresh = opener().encode(texts), opener()
-    with threadpool_limits(1):
-        alone = np.vstack([fresh.encode([text]) for text in texts[::25]])
+    with threadpool_limits(2):
+        together = opener().encode(texts)
+    fresh = opener()
+    alone = np.vstack([fresh.encode([text]) for text in texts[::25]])
     assert np.array_equal(alone, together[::25])
 
 
