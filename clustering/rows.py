@@ -43,3 +43,9 @@ def largest(table: Any) -> tuple[np.ndarray, np.ndarray]:
     filled, first = np.unique(row[peaks], return_index=True)
     columns[filled] = rows.indices[peaks[first]]
     return columns, values
+
+
+def narrow(rows: sparse.csr_array) -> sparse.csr_array:
+    """The same rows with 32-bit indices. SciPy would hand wider ones on to every product."""
+    rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows)
+    return rows

@@ -97,8 +97,11 @@ class AutoClustering(ClusterMixin, BaseEstimator):
 
         is_fitted = sample(texts, self.sample_size, kinds)
         corpus = corpus_of(np.flatnonzero(is_fitted))
+        self._encoder_state = encoder.state
+        if is_fitted.all():
+            del encoder  # Its memory is needed, and there is nothing more to encode.
         found = run_steps(corpus, lambda share: report(0.4 * share))
-        self._catalogue, self._encoder_state = Catalogue.of(corpus, found), encoder.state
+        self._catalogue = Catalogue.of(corpus, found)
         found = spread(self._catalogue, found, is_fitted, corpus_of)
 
         self._labels_by_text = dict(zip(texts, found.labels.tolist(), strict=True))
@@ -153,7 +156,7 @@ def distinct_texts(names: Iterable[str]) -> tuple[list[str], np.ndarray]:
 
 def as_stored(vectors: np.ndarray) -> np.ndarray:
     """Rounded as the nightly run keeps them, since the last digit can turn a close call."""
-    return vectors.astype(np.float16).astype(np.float32)
+    return vectors.astype(np.float16)
 
 
 def best_readings(readings: Sequence[Reading], rows: np.ndarray) -> Readings:

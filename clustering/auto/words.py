@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from clustering.rows import normalize
+from clustering.rows import narrow, normalize
 from clustering.text import clean, tokens
 
 _LETTER_SHARE = 0.35
@@ -113,8 +113,8 @@ def lexical_vectors(words: Words, weights: np.ndarray) -> sparse.csr_array:
         # The full inverse document frequency would favour product lines over kinds of product.
         rarity = np.sqrt(np.log((1 + plain.shape[0]) / (1 + counts)) + 1) * (counts > 1)
         block = weighted @ (spelling @ sparse.diags_array(rarity.astype(np.float32)))
-        blocks.append(normalize(block) * share**0.5)
-    return normalize(sparse.hstack(blocks, format="csr"))
+        blocks.append(narrow(normalize(block, copy=False)) * share**0.5)
+    return narrow(normalize(sparse.hstack(blocks, format="csr"), copy=False))
 
 
 def _indicators(items: Sequence[Sequence[str]]) -> sparse.csr_array:

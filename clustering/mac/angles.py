@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from clustering.mac.search import as_rows, nearest_rows, row_dots, unit_rows
+from clustering.rows import narrow
 
 VARIANCE = 0.8
 NEIGHBOURS = 20
@@ -82,7 +83,7 @@ def dissimilarities(
     order = np.lexsort((-closeness, left))
     keep = order[np.arange(len(order)) - np.searchsorted(left, left) < (n_neighbors or count)]
     entries = (1 - closeness[keep]).clip(0), (left[keep], right[keep])
-    return sparse.csr_array(entries, shape=(count, count))
+    return narrow(sparse.csr_array(entries, shape=(count, count)))
 
 
 def check_all_pairs(count: int) -> None:

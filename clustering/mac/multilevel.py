@@ -5,6 +5,7 @@ from scipy import sparse
 
 from clustering.compiled import compiled
 from clustering.moves import Moves, move_nodes
+from clustering.rows import narrow
 
 _SWEEPS = 20
 _MERGED_SHARE = 0.25
@@ -22,7 +23,7 @@ def coarsen(graph: sparse.csr_array, size: int) -> tuple[np.ndarray, sparse.csr_
     left, right = (end[order].astype(np.int64) for end in edges.coords)
     leaders = _match(left, right, n, min(n - size, max(1, int(n * _MERGED_SHARE))))
     groups = np.unique(leaders, return_inverse=True)[1]
-    members = sparse.csr_array((np.ones(n), groups, np.arange(n + 1)))
+    members = narrow(sparse.csr_array((np.ones(n), groups, np.arange(n + 1))))
     return groups, members.T.tocsr() @ graph @ members
 
 

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from clustering.compiled import FEW_QUERIES, compiled
 from clustering.neighbours import nearest
-from clustering.rows import normalize
+from clustering.rows import narrow, normalize
 from clustering.threads import over_rows
 
 POSTINGS_PER_NEIGHBOUR = 150
@@ -26,7 +26,7 @@ def as_rows(matrix: Any) -> sparse.csr_array:
         raise ValueError("Expected a two-dimensional matrix without NaN or infinity.")
     rows.sum_duplicates()
     rows.eliminate_zeros()
-    return rows
+    return narrow(rows)
 
 
 def unit_rows(matrix: Any) -> sparse.csr_array:
