@@ -12,7 +12,7 @@ from scipy import sparse
 def normalize(matrix: Any, norm: Literal["l1", "l2"] = "l2", copy: bool = True) -> Any:
     """As scikit-learn's function of this name: a row of zeros stays, and sparse rows are CSR."""
     is_sparse = sparse.issparse(matrix)
-    rows = matrix.tocsr() if is_sparse else np.asarray(matrix)
+    rows: Any = matrix.tocsr() if is_sparse else np.asarray(matrix)
     rows = rows.astype(rows.dtype if rows.dtype.kind == "f" else np.float64, copy=copy)
     if is_sparse:
         counts = np.diff(rows.indptr)
@@ -43,3 +43,9 @@ def largest(table: Any) -> tuple[np.ndarray, np.ndarray]:
     filled, first = np.unique(row[peaks], return_index=True)
     columns[filled] = rows.indices[peaks[first]]
     return columns, values
+
+
+def narrow(rows: sparse.csr_array) -> sparse.csr_array:
+    """The same rows with 32-bit indices. SciPy would hand wider ones on to every product."""
+    rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows)
+    return rows

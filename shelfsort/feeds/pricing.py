@@ -26,6 +26,7 @@ from shelfsort.feeds.values.unit_prices import bears_out, settle
 from shelfsort.feeds.values.units import Size
 
 _ONE_PIECE = Size(1, "item")
+_UNREAD = Size(0, "")
 # In these, a shop's prices are not all whole numbers.
 _WITH_CENTS = (None, "EUR", "GBP", "USD", "CAD", "AUD", "NZD", "CHF", "PLN", "BRL")
 ENOUGH_WHOLE_PRICES = 10
@@ -77,6 +78,10 @@ class Pricing:
         currency = pa.array(currencies, pa.string()).take(rows)
         products, product_rows = distinct(names, size_cells, currency)
         sizes = self._pack_sizes(products, np.bincount(product_rows))
+        if "multipack" in source.columns:
+            packs, product_rows = distinct(pa.array(product_rows), source.cells(chunk, "multipack"))
+            sizes = [self._multiplied(products[at], sizes[at], count) for at, count in packs]
+            products = [products[at] for at, _ in packs]
 
         text = np.array([x and plain_decimal(x.amount) for x in prices], object)[rows]
         amount = np.array([float(x.amount) if x else np.nan for x in prices])[rows]
@@ -84,6 +89,12 @@ class Pricing:
         unit = np.array([x and x.unit for x in sizes], object)[product_rows]
         regulars, regular_rows = self._side_prices(chunk, shops, "regular_price")
         regular = np.array([float(x.amount) if x else np.nan for x in regulars])[regular_rows]
+        if self._header_hundredths and not _says_cents(source.header("regular_price")):
+            # Beside "price_cents", a whole "old_price" of many times the price is in cents too.
+            is_bare = np.array([bool(x and not (x.has_sign or x.amount % 1)) for x in regulars])
+            if (in_cents := is_bare[regular_rows] & (regular > 10 * amount)).any():
+                source.note(f"'{source.header('regular_price')}' is read in cents, like the price.")
+                regular[in_cents] /= 100
         is_per_unit = np.array([bool(x and x.per) for x in prices])[rows]
         for row in np.flatnonzero(is_per_unit):
             shop, price = keys[rows[row]][0], prices[rows[row]]
@@ -93,7 +104,7 @@ class Pricing:
                 and was.per in (None, price.per)
                 and price.amount
             ):
-                regular[row] = float(was.amount * total / price.amount)
+                regular[row] = float(Decimal(str(regular[row])) * total / price.amount)
             text[row], amount[row] = plain_decimal(total), float(total)
             quantity[row], unit[row] = size[:2] if size else (np.nan, None)
             is_per_unit[row] = price.per != _ONE_PIECE or total != price.amount
@@ -141,7 +152,9 @@ class Pricing:
         known = self._sizes
         if len(known) > REMEMBERED_SIZES:
             known.clear()
-        new = {product: pack_size(*product) for product in products if product not in known}
+        sizes = [known.get(product, _UNREAD) for product in products]
+        unread = [at for at, size in enumerate(sizes) if size is _UNREAD]
+        new = {products[at]: pack_size(*products[at]) for at in unread}
         doubted = {
             (name, cell, currency): (name, size)
             for (name, cell, currency), size in new.items()
@@ -155,6 +168,8 @@ class Pricing:
                     new[product] = pack_size(*product, is_measured=False)
                     self._note_unmeasured(doubted[product][0])
         known |= new
+        for at, size in zip(unread, new.values(), strict=True):
+            sizes[at] = size
         for at, (_, cell, currency) in enumerate(
             products if "size" in self._source.columns else ()
         ):
@@ -162,7 +177,16 @@ class Pricing:
                 self._source.count(
                     "Size cells ignored, not being a clear size", counts[at], repr(cell)
                 )
-        return [known[product] for product in products]
+        return sizes
+
+    def _multiplied(self, product: Product, size: Size | None, cell: str | None) -> Size | None:
+        """Google Merchant's `multipack` counts what the title describes, unless that counts it."""
+        count = int(cell) if cell and re.fullmatch(r"\d{1,4}", cell) else 1
+        is_whole = product[1] and "measure" in self._source.header("size").casefold()
+        if size is None or count < 2 or is_whole or size.pieces == count:
+            return size
+        drained = size.drained and round(size.drained * count, 9)
+        return Size(round(size.quantity * count, 9), size.unit, (size.pieces or 1) * count, drained)
 
     def _note_unmeasured(self, name: str) -> None:
         start = "A capacity, strength or model number is not read as a size"

@@ -2,13 +2,13 @@
 
 import io
 import re
-import struct
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
 from functools import cache
 from importlib.resources import files
 from pathlib import Path
+from types import SimpleNamespace
 from typing import TYPE_CHECKING, Any
 
 import psycopg2
@@ -19,12 +19,14 @@ from sqlalchemy.exc import DBAPIError
 from shelfsort.errors import DatabaseError, ShelfsortError
 
 if TYPE_CHECKING:
+    import numpy as np
     import pandas as pd
     import pyarrow as pa
 
+    from shelfsort.store.binary import Packed
+
 SQL = Path(str(files("shelfsort.sql")))
 SESSION = "-c search_path=shelfsort -c work_mem=128MB -c temp_buffers=256MB -c jit=off"
-BINARY_START, BINARY_END = b"PGCOPY\n\xff\r\n\0" + bytes(8), b"\xff\xff"
 # A firewall may silently drop an idle connection, so an older one is not used again.
 REUSE_SECONDS = 60
 
@@ -71,12 +73,9 @@ class Transaction:
         """Fetch a large result with COPY, which makes no Python object per cell."""
         from pyarrow import csv
 
-        cursor = self.connection.connection.cursor()
-        select = str(queries()[query].compile(self.connection)).strip().removesuffix(";")
-        statement = f"COPY ({select}) TO STDOUT (FORMAT csv, HEADER, ENCODING 'UTF8')"
         buffer = io.BytesIO()
-        cursor.execute("SET LOCAL DateStyle = ISO")
-        cursor.copy_expert(cursor.mogrify(statement, parameters), buffer)
+        self.connection.exec_driver_sql("SET LOCAL DateStyle = ISO")
+        self._copy_out(query, parameters, "csv, HEADER, ENCODING 'UTF8'", buffer)
         buffer.seek(0)
         types = csv.ConvertOptions(
             column_types=schema,
@@ -86,7 +85,8 @@ class Transaction:
             strings_can_be_null=True,
             quoted_strings_can_be_null=False,
         )
-        return csv.read_csv(buffer, None, csv.ParseOptions(newlines_in_values=True), types)
+        blocks = csv.ReadOptions(block_size=1 << 24)  # a row must fit in one
+        return csv.read_csv(buffer, blocks, csv.ParseOptions(newlines_in_values=True), types)
 
     def copy(self, table: str, rows: "pa.Table | pd.DataFrame") -> None:
         """Load rows with COPY into the table's columns of the same names."""
@@ -97,31 +97,54 @@ class Transaction:
             rows = pa.Table.from_pandas(rows, preserve_index=False)
         buffer = io.BytesIO()
         csv.write_csv(rows, buffer, csv.WriteOptions(include_header=False))
-        buffer.seek(0)
-        statement = sql.SQL("COPY {} ({}) FROM STDIN (FORMAT csv, ENCODING 'UTF8')").format(
-            sql.Identifier(table), sql.SQL(", ").join(map(sql.Identifier, rows.column_names))
-        )
-        self.connection.connection.cursor().copy_expert(statement, buffer, size=1 << 20)
+        self._copy_in(table, rows.column_names, "csv, ENCODING 'UTF8'", buffer.getvalue())
 
     def binary(self, query: str, /, **parameters: Any) -> memoryview:
         """One large `bytea` value. An ordinary query would send it as hexadecimal text."""
+        from shelfsort.store.binary import only_value
+
+        self._copy_out(query, parameters, "binary", buffer := io.BytesIO())
+        return only_value(buffer.getbuffer())
+
+    def copy_binary(
+        self, table: str, rows: Iterable[Sequence[bytes]], columns: Sequence[str] = ()
+    ) -> None:
+        """Load rows, by default whole ones, with each value in PostgreSQL's binary form."""
+        from shelfsort.store.binary import pack_values
+
+        self._copy_in(table, columns, "binary", pack_values(rows))
+
+    def packed(
+        self, query: str, numbers: Mapping[str, str], /, **parameters: Any
+    ) -> tuple["np.ndarray", "pa.Array"]:
+        """Fetch the first columns as `numbers` of NumPy's types, and the rest for `copy_packed`."""
+        from shelfsort.store.binary import unpack
+
+        messages: list[bytes] = []
+        self._copy_out(query, parameters, "binary", SimpleNamespace(write=messages.append))
+        return unpack(messages, numbers)
+
+    def copy_packed(
+        self, table: str, numbers: Mapping[str, "np.ndarray"], rest: "Packed | None" = None
+    ) -> None:
+        """A quicker `copy`, for what `pack` takes."""
+        from shelfsort.store.binary import pack
+
+        columns = [*numbers, *(rest.columns if rest else ())]
+        self._copy_in(table, columns, "binary", pack(numbers, rest))
+
+    def _copy_out(self, query: str, parameters: Mapping[str, Any], form: str, file: Any) -> None:
         cursor = self.connection.connection.cursor()
         select = str(queries()[query].compile(self.connection)).strip().removesuffix(";")
-        statement = cursor.mogrify(f"COPY ({select}) TO STDOUT (FORMAT binary)", parameters)
-        cursor.copy_expert(statement, buffer := io.BytesIO())
-        # The value follows the row's count of fields, and its own length.
-        return buffer.getbuffer()[len(BINARY_START) + 2 + 4 : -len(BINARY_END)]
+        statement = f"COPY ({select}) TO STDOUT (FORMAT {form})"
+        cursor.copy_expert(cursor.mogrify(statement, parameters), file)
 
-    def copy_binary(self, table: str, rows: Iterable[Sequence[bytes]]) -> None:
-        """Load whole rows, with each value in PostgreSQL's binary form."""
-        pieces = [BINARY_START]
-        for row in rows:
-            pieces.append(struct.pack("!h", len(row)))
-            for value in row:
-                pieces += struct.pack("!i", len(value)), value
-        statement = sql.SQL("COPY {} FROM STDIN (FORMAT binary)").format(sql.Identifier(table))
-        buffer = io.BytesIO(b"".join([*pieces, BINARY_END]))
-        self.connection.connection.cursor().copy_expert(statement, buffer, size=1 << 20)
+    def _copy_in(self, table: str, columns: Sequence[str], form: str, data: bytes) -> None:
+        names = sql.SQL(", ").join(map(sql.Identifier, columns))
+        statement = sql.SQL("COPY {} {} FROM STDIN (FORMAT {})").format(
+            sql.Identifier(table), sql.SQL("({})" if columns else "").format(names), sql.SQL(form)
+        )
+        self.connection.connection.cursor().copy_expert(statement, io.BytesIO(data), size=1 << 20)
 
     @contextmanager
     def savepoint(self) -> Iterator[None]:
