@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from shelfsort.cli import console, demo, query, services, users
+from shelfsort.cli import articles, console, demo, query, services, users
 from shelfsort.cli.categories import cluster, edits, evaluate, refits
 from shelfsort.cli.coding import codes, review, taxonomy
 from shelfsort.cli.feeds import inspect, load
@@ -27,6 +27,7 @@ for command in (
     inspect.inspect,
     load.replay,
     cluster.cluster,
+    articles.match,
     evaluate.evaluate,
     refits.explain,
     refits.refit,
@@ -46,6 +47,7 @@ for command in (
     app.command(context_settings={"ignore_unknown_options": command is query.sql})(command)
 app.add_typer(load.feed, name="feed")
 app.add_typer(links.link, name="link")
+app.add_typer(articles.article, name="article")
 app.add_typer(cpi.cpi, name="cpi")
 app.add_typer(cpi.weights, name="weights")
 app.add_typer(cpi.series, name="series")

@@ -118,6 +118,13 @@ def open_feed(
 
 def read_rows(path: Path, options: ReadOptions) -> tuple[pa.Table, dict[str, str]]:
     """Every row and column as text, and the headers of the name, brand and shop's category."""
+    return read_numbered_rows(path, options)[:2]
+
+
+def read_numbered_rows(
+    path: Path, options: ReadOptions
+) -> tuple[pa.Table, dict[str, str], list[int]]:
+    """Also each row's line, as the records have it."""
     with blaming(str(path)):
         shop = options.retailer or shop_in_path(str(path), options, in_inbox=False)
         table = _open_table(path, options, shop, str(path))
@@ -130,7 +137,8 @@ def read_rows(path: Path, options: ReadOptions) -> tuple[pa.Table, dict[str, str
         log.info(note)
     if broken := [(x.lines[at], row.reason) for x in chunks for at, row in x.broken.items()]:
         log.warning("Rows read only in part: %d. At line %d, %s.", len(broken), *broken[0])
-    return rows, {name: table.header[at] for name, at in columns.items()}
+    lines = [int(line) for chunk in chunks for line in chunk.lines]
+    return rows, {name: table.header[at] for name, at in columns.items()}, lines
 
 
 def _open_table(path: Path, options: ReadOptions, shop: str | None, name: str) -> Table:

@@ -70,7 +70,7 @@ def _multilateral(panel: Panel, width: int, is_tpd: bool) -> Levels:
     for first in range(panel.months - width + 1):
         months = slice(first, first + width)
         weight, total, in_window = _compare(panel, first, width, is_tpd)
-        estimate, is_tied = _least_squares(weight, total)
+        estimate, is_tied = least_squares(weight, total)
         gap = spliced[:, months] - estimate
         links = is_tied & ~np.isnan(gap)[:, None, :]
         with np.errstate(invalid="ignore"):
@@ -110,7 +110,7 @@ def _compare(
     return weight, total, panel.count(span.start + used)
 
 
-def _least_squares(weight: np.ndarray, total: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def least_squares(weight: np.ndarray, total: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """The levels that best fit the pairs' changes, and which months any path of pairs ties.
 
     With every pair present and weighted 1, this is GEKS's mean over link months.

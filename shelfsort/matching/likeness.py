@@ -4,13 +4,14 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
-from clustering.lexicon.kinds import SHELF, UNKNOWN, ancestors, numbered
+from clustering.lexicon.kinds import UNKNOWN, numbered
 from clustering.lexicon.spelling import is_unspaced
 from shelfsort.matching import candidates
 from shelfsort.matching.alignment import Aligner, Side
-from shelfsort.matching.variants import variants
-from shelfsort.matching.words import CODE, NUMBER, WORD, Names, read_names
+from shelfsort.matching.variants import RECIPE, variants
+from shelfsort.matching.words import CODE, NUMBER, WORD, read_names
 
 PAIRS_AT_ONCE = 200_000
 # Until the catalogue shows otherwise, this share of words recur in another shop's name.
@@ -20,7 +21,27 @@ UNSEEN_NAMES = 300
 # A character of Chinese or Thai comes with two pairs, so each counts as a part of a word.
 UNSPACED_WEIGHT = 0.35
 SAME_SIZE = np.log(1.02)
-WEIGHTS: dict[str, float] = {}
+# In log odds. The first group is rounded from a logistic regression on half of each benchmark.
+# The second is set by hand, since those sets have few such pairs.
+WITHOUT_EVIDENCE = -6.7
+WEIGHTS = {
+    "lesser share": 0.6,
+    "greater share": 2.2,
+    "shared": 3.5,
+    "rarest shared": 3.5,
+    "same code": 1.5,
+    "own word": -0.3,
+    "words differ": -0.7,
+    "numbers differ": -1.3,
+    "codes differ": -2.2,
+    "cut short": -0.8,
+} | {
+    "one word swapped": -0.8,
+    "varieties differ": -4.0,
+    "recipes differ": -0.8,
+    "counts differ": -0.5,
+    "kinds differ": -0.2,
+}
 
 
 def full_names(products: pd.DataFrame) -> Iterator[str]:
@@ -34,7 +55,7 @@ class Likeness:
     """`products` has the columns name, brand, size, quantity, unit and kind."""
 
     def __init__(self, products: pd.DataFrame) -> None:
-        self.names: Names = read_names(full_names(products))
+        self.names = read_names(full_names(products))
         self.keyed = self.names.keyed()
         self.align = Aligner(self.names)
         self._variants = variants(self.names)
@@ -43,14 +64,12 @@ class Likeness:
         self._units = pd.factorize(products["unit"])[0]
         self._parts = np.array([UNSPACED_WEIGHT if is_unspaced(x) else 1 for x in self.names.words])
         count = len(self.names.keys)
-        self.usage = pd.DataFrame(
-            {"names": np.bincount(self.keyed.indices, minlength=count), "tried": 0, "kept": 0},
-            self.names.keys,
-        )
-        self.weigh(self.usage, len(products))
+        held = np.bincount(self.keyed.indices, minlength=count)
+        self.weigh(pd.DataFrame({"names": held, "tried": 0, "kept": 0}, self.names.keys), len(products))
 
     def weigh(self, usage: pd.DataFrame, names: int) -> None:
-        """`usage` has, for each of `names.keys`, the count of `names` with it, and `trials`."""
+        """For each key, `usage` has how many of the catalogue's `names` hold it, and `trials`."""
+        self.usage, self.catalogue = usage, names
         rarity = np.log((names + UNSEEN_NAMES) / (usage["names"].to_numpy(float) + 1))
         self.key_rarity = rarity / np.log(names + UNSEEN_NAMES)
         kept = (usage["kept"] + USUALLY_KEPT * WORTH_TRIALS) / (usage["tried"] + WORTH_TRIALS)
@@ -58,7 +77,7 @@ class Likeness:
         self._kept = kept.to_numpy(float)[self.names.stems]
         self._surprise = -np.log(1.02 - self._kept) * self._parts
 
-    def vectors(self) -> object:
+    def vectors(self) -> sparse.csr_array:
         return candidates.vectors(self.keyed, self.key_rarity)
 
     def trials(self, left: np.ndarray, right: np.ndarray) -> pd.DataFrame:
@@ -73,10 +92,10 @@ class Likeness:
         return pd.DataFrame({"tried": counts[0], "kept": counts[1]}, self.names.keys)
 
     def __call__(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
-        odds = np.zeros(len(left), np.float32)
+        odds = np.full(len(left), WITHOUT_EVIDENCE, np.float32)
         for part in _parts(len(left)):
             evidence = self.evidence(left[part], right[part])
-            odds[part] = sum(weight * evidence[name] for name, weight in WEIGHTS.items())
+            odds[part] += sum(weight * evidence[name] for name, weight in WEIGHTS.items())
         return odds
 
     def size_change(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -85,30 +104,29 @@ class Likeness:
         return np.where(self._units[left] == self._units[right], change, np.nan)
 
     def evidence(self, left: np.ndarray, right: np.ndarray) -> dict[str, np.ndarray]:
-        change = self.size_change(left, right)
         one, other = self.align(left, right)
         a, b = self._side(one, left, right), self._side(other, right, left)
-        found = {}
-        for name in a:
-            found[name + " min"], found[name + " max"] = np.minimum(a[name], b[name]), np.maximum(a[name], b[name])
+        both = {name: np.minimum(a[name], b[name]) for name in a}
         ours, theirs = self._variants[left], self._variants[right]
         own, their_own = (ours & ~theirs) > 0, (theirs & ~ours) > 0
         kinds = self._kinds[left], self._kinds[right]
-        is_known = (kinds[0] != UNKNOWN) & (kinds[1] != UNKNOWN)
-        pieces = self.names.pieces[left], self.names.pieces[right]
-        return found | {
-            "one": np.ones(len(left)),
-            "same size": change <= SAME_SIZE,
-            "other size": change > SAME_SIZE,
-            "other count": (pieces[0] != pieces[1]) & (np.minimum(*pieces) > 1),
-            "one count": (pieces[0] != pieces[1]) & (np.minimum(*pieces) <= 1) & ~(change <= SAME_SIZE),
-            "other variety": (own & their_own).any(axis=1),
-            "one variety": (own | their_own).any(axis=1),
-            "one recipe": (own | their_own)[:, 2],
-            "other kind": is_known & (kinds[0] != kinds[1]),
-            "other shelf": is_known & (ancestors(kinds[0], SHELF) != ancestors(kinds[1], SHELF)),
-            "unsized": np.isnan(self._log_sizes[left]) & np.isnan(self._log_sizes[right]),
-            "cut": self.names.is_cut[left] | self.names.is_cut[right],
+        pieces = self.names.pieces[left].clip(1), self.names.pieces[right].clip(1)
+        no_code = both["same code"] == 0
+        is_swap = (a["own words"] == 1) & (b["own words"] == 1) & no_code
+        return {
+            "lesser share": both["share"],
+            "greater share": np.maximum(a["share"], b["share"]),
+            **{x: (a[x] + b[x]) / 2 for x in ("shared", "rarest shared", "same code")},
+            "own word": np.maximum(a["own word"], b["own word"]),
+            "words differ": both["own rare words"],
+            "one word swapped": both["own word"] * is_swap,
+            "numbers differ": both["own number"],
+            "codes differ": both["own code"],
+            "varieties differ": (own & their_own).any(axis=1) * np.where(no_code, 1, 0.4),
+            "recipes differ": (own | their_own)[:, RECIPE],
+            "counts differ": (pieces[0] != pieces[1]) & ~(self.size_change(left, right) <= SAME_SIZE),
+            "kinds differ": (np.minimum(*kinds) != UNKNOWN) & (kinds[0] != kinds[1]),
+            "cut short": self.names.is_cut[left] | self.names.is_cut[right],
         }
 
     def _side(self, side: Side, rows: np.ndarray, others: np.ndarray) -> dict[str, np.ndarray]:
@@ -117,29 +135,25 @@ class Likeness:
 
         def most(values: np.ndarray) -> np.ndarray:
             found = np.zeros(len(rows))
-            np.maximum.at(found, side.pair, values)
+            np.maximum.at(found, side.pair, values.astype(float, copy=False))
             return found
 
         classes, rarity = self.names.classes[side.word], self._rarity[side.word]
-        is_word, lost = classes == WORD, 1 - side.found
+        lost, weight = 1 - side.found, rarity * self._kept[side.word]
+        surprise = lost * self._surprise[side.word] * (classes == WORD)
+        # What the other name lacks may have been cut off.
         seen = np.where(self.names.is_cut[others], 0.5, 1)
-        weight = rarity * self._kept[side.word]
-        surprise = lost * self._surprise[side.word] * is_word
+        shared, code = total(weight * side.found), rarity * (classes == CODE)
         return {
-            "share": total(weight * side.found) / total(weight).clip(1e-9),
-            "shared": np.log1p(total(weight * side.found)),
+            "share": shared / total(weight).clip(1e-9),
+            "shared": np.log1p(shared),
             "rarest shared": most(weight * side.found),
-            "own": np.log1p(total(surprise)) * seen,
-            "own sum": total(surprise * rarity) * seen,
-            "own top": most(surprise) * seen,
-            "own rare": most(lost * weight * is_word) * seen,
+            "same code": most(code * (side.found == 1)),
+            "own words": total(side.found == 0),
+            "own word": most(surprise) * seen,
+            "own rare words": total(surprise * rarity) * seen,
             "own number": most(lost * (classes == NUMBER)),
-            "own rare number": most(lost * (classes == NUMBER) * weight),
-            "shared number": most(side.found * (classes == NUMBER) * weight),
-            "own code": most(lost * (classes == CODE) * rarity) * (1 - most(side.found * (classes == CODE) * rarity)),
-            "shared code": most(side.found * (classes == CODE) * rarity),
-            "same code": most((side.found == 1) * (classes == CODE) * rarity),
-            "first": total(lost * weight * (side.word == self.names.first[rows][side.pair])),
+            "own code": most(code * lost) * (1 - most(code * side.found)),
         }
 
 

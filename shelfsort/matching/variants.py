@@ -9,6 +9,8 @@ import numpy as np
 from clustering.lexicon.spelling import fold, is_unspaced
 from shelfsort.matching.words import Names
 
+RECIPE = 2  # the table whose words make another article even if only one name has them
+
 
 @cache
 def _meanings() -> dict[str, tuple[int, int]]:

@@ -15,8 +15,6 @@ from clustering.lexicon.spelling import fold, in_one_script, is_unspaced
 from clustering.text import UNSPACED, repair, tokens
 from shelfsort.feeds.values import units
 
-# Raise it whenever a name gets other keys: the stored ones are then made anew.
-VERSION = 1
 WORD, NUMBER, CODE = range(3)
 LONGEST_NAME = 300
 STEM = 5
@@ -65,10 +63,12 @@ class Names:
     """Each word's main key."""
     texts: np.ndarray
     """Each name's words in order, as one string."""
-    first: np.ndarray
     pieces: np.ndarray
     """The count of a multipack, or 0."""
     is_cut: np.ndarray
+
+    def is_code(self) -> np.ndarray:
+        return (self.classes == CODE).astype(np.float32)
 
     def keyed(self) -> sparse.csr_array:
         """Names by keys."""
@@ -97,7 +97,6 @@ def read_names(names: Iterable[str]) -> Names:
         texts.append(" ".join(parts))
     words = list(numbered)
     has = _matrix(found, starts, len(words))
-    first = np.append(has.indices, 0)[has.indptr[:-1]]
     keys = list(map(_keys, words))
     at, distinct = pd.factorize(pd.Index([key for each in keys for key in each], dtype="str"))
     bounds = np.cumsum([0, *map(len, keys)])
@@ -109,7 +108,6 @@ def read_names(names: Iterable[str]) -> Names:
         _matrix(at, bounds, len(distinct)),
         at[bounds[:-1]],
         np.array(texts, object),
-        first,
         np.array(pieces, int),
         np.array(is_cut, bool),
     )
@@ -118,7 +116,7 @@ def read_names(names: Iterable[str]) -> Names:
 def _matrix(columns: Iterable[int], starts: Iterable[int], width: int) -> sparse.csr_array:
     columns, starts = np.array(columns, np.int32), np.array(starts, np.int32)
     values = np.ones(len(columns), np.float32)
-    return sparse.csr_array((values, columns, starts), shape=(len(starts) - 1, max(width, 1)))
+    return sparse.csr_array((values, columns, starts), shape=(len(starts) - 1, width))
 
 
 def _in_grams(match: re.Match[str]) -> str:
