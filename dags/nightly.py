@@ -1,7 +1,7 @@
 """### shelfsort: nightly
 
 Loads the inbox's new files, validates them, categorises new names, learns codes from the
-decisions so far, and publishes one release.
+decisions so far, joins products into articles, and publishes one release.
 Dates come from the data, so scheduled, manual and backfill runs all do the same thing: take up
 whatever has not been published. To load other files, trigger a run with `paths`.
 
@@ -143,6 +143,13 @@ def learn() -> None:
     learning.learn(current_run())
 
 
+@task(task_display_name="Match products")
+def match_products() -> None:
+    from shelfsort.stages.articles import nightly
+
+    nightly.match_products(current_run())
+
+
 @task(task_display_name="Publish", outlets=[RELEASE])
 def publish() -> None:
     from shelfsort.stages.nightly import publish_night
@@ -184,7 +191,7 @@ def nightly() -> None:
     chain(encode.expand(shards=found), matched)
     chain(place.expand(shards=matched), prepared)
     both_methods(after=prepared, before=cut)
-    chain(vote.expand(shards=cut), labelled, learn(), publish(), check_fit())
+    chain(vote.expand(shards=cut), labelled, learn(), match_products(), publish(), check_fit())
     chain(validated, report_feeds())
 
 

@@ -23,7 +23,8 @@ def barcodes(gtins: pd.Series) -> np.ndarray:
 
 
 class Facts:
-    """Of `products` as `joining.match` takes them."""
+    """`products` has the columns of `Likeness`, and retailer, gtin, price, currency, and
+    first_day and last_day as numbers."""
 
     def __init__(self, products: pd.DataFrame, likeness: Likeness) -> None:
         self._likeness = likeness

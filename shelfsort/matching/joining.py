@@ -15,7 +15,8 @@ JOIN, DOUBT = 0.35, 0.15
 LEAST_MEAN = 0.2
 TEACHES = 0.4
 MOST_TEACHERS = 300_000
-HOPELESS = -4.5  # log odds
+HOPELESS, SETTLED = -4.5, 4.0  # log odds
+MOST_MATES = 30
 BY_BARCODE = "same barcode"
 
 
@@ -24,59 +25,78 @@ class Matched:
     articles: np.ndarray
     """For each row, the row that stands for its article: a known one, or else the first."""
     joins: pd.DataFrame
-    """By row: the score and reason of its best join, if it has one."""
+    """By row: the partner, score and reason of its best join, if it has one."""
     doubts: pd.DataFrame
     """left, right, score and reason of pairs that a person should judge."""
 
 
-def match(products: pd.DataFrame, likeness: Likeness | None = None) -> Matched:
-    """`products` has the columns that `Likeness` needs, and retailer, gtin, price, currency,
-    first_day and last_day (as numbers), and article_id, which is 0 for a new product.
+def match(
+    likeness: Likeness, facts: Facts, known: np.ndarray, pairs: np.ndarray | None = None
+) -> Matched:
+    """`known` is each row's article, or 0 if it is new. `pairs` are the rows worth comparing.
 
     Known products stay together, and no two known articles are joined.
     """
-    likeness = likeness or Likeness(products)
-    facts, known = Facts(products, likeness), products["article_id"].to_numpy(int)
-    left, right, score = _score_pairs(likeness, facts, known == 0)
-    is_open = (score >= DOUBT / 3) & ((known[left] == 0) | (known[right] == 0))
+    if pairs is None:
+        pairs = np.array(across_shops(likeness.vectors(), facts.shops, np.flatnonzero(known == 0)))
+    left, right, score = _score_pairs(likeness, facts, known, *pairs)
+    is_open = score >= DOUBT / 3
     order = np.flatnonzero(is_open)[np.argsort(-score[is_open], kind="stable")]
     left, right, score = left[order], right[order], score[order]
 
     sets = _Sets(facts, known, left, right, score)
-    coded = sets.join_barcodes()
+    coded = pd.Series(sets.join_barcodes(), dtype=int)
     for one, other in zip(*(x[score >= JOIN].tolist() for x in (left, right)), strict=True):
         sets.join_if_fitting(one, other)
     articles = np.array(sets.leader, int)
 
-    pairs = pd.DataFrame({"left": left, "right": right, "score": score.round(3)})
-    pairs["reason"] = _reasons(likeness, left, right)
+    scored = pd.DataFrame({"left": left, "right": right, "score": score.round(3)})
+    scored["reason"] = _reasons(likeness, left, right)
     is_joined = articles[left] == articles[right]
-    sides = [pairs[is_joined].set_index(side)[["score", "reason"]] for side in ("left", "right")]
-    joins = pd.concat([pd.DataFrame({"score": 1.0, "reason": BY_BARCODE}, coded), *sides])
-    joins = joins.sort_values("score", ascending=False, kind="stable")
-    doubts = pairs[~is_joined & (score >= DOUBT)]
+    sides = [
+        scored[is_joined].set_index(side).rename(columns={other: "partner"})
+        for side, other in (("left", "right"), ("right", "left"))
+    ]
+    by_barcode = coded.to_frame("partner").assign(score=1.0, reason=BY_BARCODE)
+    joins = pd.concat([by_barcode, *sides]).sort_values("score", ascending=False, kind="stable")
+    doubts = scored[~is_joined & (score >= DOUBT)]
     ends = np.sort(articles[doubts[["left", "right"]].to_numpy()], axis=1)
-    doubts = doubts[~pd.DataFrame(ends).duplicated().to_numpy()]
+    fits = np.array([sets.mean_score(*each) is not None for each in ends.tolist()], bool)
+    doubts = doubts[fits & ~pd.DataFrame(ends).duplicated().to_numpy()]
     return Matched(articles, joins[~joins.index.duplicated()], doubts)
 
 
-def _score_pairs(likeness: Likeness, facts: Facts, is_new: np.ndarray) -> tuple[np.ndarray, ...]:
-    left, right = across_shops(likeness.vectors(), facts.shops, np.arange(len(is_new)))
-    keep = ~facts.rule_out(left, right)
+def mates(articles: np.ndarray, is_asked: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each asked row, with the other rows of its article. Of a large article, only the last few."""
+    rows = pd.DataFrame({"article": articles, "row": np.arange(len(articles))})[articles > 0]
+    offered = rows.groupby("article").tail(MOST_MATES)
+    both = rows[is_asked[articles > 0]].merge(offered, on="article")
+    one, other = both["row_x"].to_numpy(), both["row_y"].to_numpy()
+    return one[one != other], other[one != other]
+
+
+def _score_pairs(
+    likeness: Likeness, facts: Facts, known: np.ndarray, left: np.ndarray, right: np.ndarray
+) -> tuple[np.ndarray, ...]:
+    keep = ~facts.rule_out(left, right) & (np.minimum(known[left], known[right]) == 0)
     left, right = left[keep], right[keep]
     odds = likeness(left, right)
     keep = odds > HOPELESS
     left, right, odds = left[keep], right[keep], odds[keep]
-    added = facts.odds(left, right)
+    added, count = facts.odds(left, right), len(left)
+    # Known joins count as rivals, and as partners in third shops.
+    one, other = mates(known, np.isin(known, known[np.r_[left, right]]))
+    keep = (one < other) & (facts.shops[one] != facts.shops[other])
+    ends, settled = (np.r_[left, one[keep]], np.r_[right, other[keep]]), np.full(keep.sum(), SETTLED)
     # The surest pairs show which words shops leave out, and which they never do.
-    teaches = chances(against_rivals(left, right, odds + added, facts)) > TEACHES
-    at = np.flatnonzero(teaches & (is_new[left] | is_new[right]))
+    first = against_rivals(*ends, np.r_[odds + added, settled], facts)[:count]
+    at = np.flatnonzero(chances(first) > TEACHES)
     at = at[:: len(at) // MOST_TEACHERS + 1]
     trials = likeness.trials(left[at], right[at]).assign(names=0)
     likeness.weigh(likeness.usage + trials, likeness.catalogue)
-    odds = likeness(left, right) + added
-    odds += agreement(left, right, against_rivals(left, right, odds, facts), len(is_new))
-    return left, right, chances(against_rivals(left, right, odds, facts))
+    odds = np.r_[likeness(left, right) + added, settled]
+    odds += agreement(*ends, against_rivals(*ends, odds, facts), len(known))
+    return left, right, chances(against_rivals(*ends, odds, facts))[:count]
 
 
 def _reasons(likeness: Likeness, left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -105,20 +125,25 @@ class _Sets:
         for row in np.flatnonzero(known).tolist():
             self._join(firsts.setdefault(self._known[row], row), row)
 
-    def join_barcodes(self) -> list[int]:
-        """Return the rows that share one."""
-        codes, firsts, joined = self._facts.barcodes, dict[int, int](), set()
+    def join_barcodes(self) -> dict[int, int]:
+        """Return a partner for each row that shares one."""
+        codes, firsts, partners = self._facts.barcodes, dict[int, int](), dict[int, int]()
         for row in sorted(np.flatnonzero(codes >= 0).tolist(), key=lambda x: not self._known[x]):
             first = firsts.setdefault(codes[row], row)
             if first != row and not self._known[row]:
                 self._join(self.leader[first], row)
-                joined |= {first, row}
-        return sorted(joined)
+                partners[row] = first
+                partners.setdefault(first, row)
+        return partners
 
     def join_if_fitting(self, one: int, other: int) -> None:
         one, other = self.leader[one], self.leader[other]
-        if one == other or (self._known[one] and self._known[other]):
-            return
+        is_open = one != other and not (self._known[one] and self._known[other])
+        if is_open and (self.mean_score(one, other) or 0) >= LEAST_MEAN:
+            self._join(one, other)
+
+    def mean_score(self, one: int, other: int) -> float | None:
+        """Between the sets of two leaders, or None if they cannot be one article."""
         total, count = 0.0, 0
         for a in self._members.get(one, [one]):
             shop, first, last, barcode, unit, size = self._rows[a]
@@ -129,11 +154,10 @@ class _Sets:
                     or (barcode != its_barcode and min(barcode, its_barcode) >= 0)
                     or (unit == its_unit and abs(size - its_size) > SAME_SIZE)
                 ):
-                    return
+                    return None
                 total += self._scores.get(min(a, b) * self._count + max(a, b), 0)
                 count += shop != its_shop
-        if total >= LEAST_MEAN * count:
-            self._join(one, other)
+        return total / max(count, 1)
 
     def _join(self, one: int, other: int) -> None:
         if one != other:

@@ -51,6 +51,11 @@ def full_names(products: pd.DataFrame) -> Iterator[str]:
         yield f"{brand} {size} {name}" if size else f"{brand} {name}"
 
 
+def rarity(holders: np.ndarray, names: int) -> np.ndarray:
+    """From 0, for a key that all names hold, to 1."""
+    return 1 - np.log(holders + 1) / np.log(names + UNSEEN_NAMES)
+
+
 class Likeness:
     """`products` has the columns name, brand, size, quantity, unit and kind."""
 
@@ -70,8 +75,7 @@ class Likeness:
     def weigh(self, usage: pd.DataFrame, names: int) -> None:
         """For each key, `usage` has how many of the catalogue's `names` hold it, and `trials`."""
         self.usage, self.catalogue = usage, names
-        rarity = np.log((names + UNSEEN_NAMES) / (usage["names"].to_numpy(float) + 1))
-        self.key_rarity = rarity / np.log(names + UNSEEN_NAMES)
+        self.key_rarity = rarity(usage["names"].to_numpy(float), names)
         kept = (usage["kept"] + USUALLY_KEPT * WORTH_TRIALS) / (usage["tried"] + WORTH_TRIALS)
         self._rarity = self.key_rarity[self.names.stems] * self._parts
         self._kept = kept.to_numpy(float)[self.names.stems]

@@ -14,7 +14,9 @@ from shelfsort.feeds.identity import fold
 from shelfsort.feeds.options import ReadOptions
 from shelfsort.feeds.reader import open_feed, read_numbered_rows
 from shelfsort.lexicon import lexicon_with
+from shelfsort.matching.facts import Facts
 from shelfsort.matching.joining import match
+from shelfsort.matching.likeness import Likeness
 
 _IDENTITY = ["retailer", "folded", "brand", "size", "gtin"]
 _FIELDS = ["line", "retailer", "observed_on", "name", "brand", "size", "gtin", "price", "currency"]
@@ -62,13 +64,14 @@ def _match_records(records: pd.DataFrame, added: Sequence[Path]) -> pd.DataFrame
     grouped = records.sort_values(["name", "day"]).groupby(_IDENTITY, dropna=False, sort=False)
     days = grouped["day"].agg(first_day="min", last_day="max")
     products = grouped[["name", "price", "currency", "quantity", "unit"]].last()
-    products = products.assign(**{x: days[x].to_numpy() for x in days}, article_id=0).reset_index()
+    products = products.assign(**{x: days[x].to_numpy() for x in days}).reset_index()
     order = products.sort_values(["name", *_IDENTITY]).index.to_numpy()
     products = products.iloc[order].reset_index(drop=True)
     lexicon, distinct = lexicon_with(added), products["name"].unique().tolist()
     readings = zip(distinct, lexicon.read(distinct, lexicon.context(distinct)), strict=True)
     kind_of = {name: kinds()[each.kind].name for name, each in readings if each.kind != UNKNOWN}
-    matched = match(products.assign(kind=products["name"].map(kind_of).astype("str")))
+    likeness = Likeness(products.assign(kind=products["name"].map(kind_of).astype("str")))
+    matched = match(likeness, Facts(products, likeness), np.zeros(len(products), int))
     product = np.argsort(order)[grouped.ngroup().reindex(records.index)]
     joins = matched.joins.reindex(product)
     found = {

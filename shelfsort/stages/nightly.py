@@ -36,6 +36,7 @@ def run_night(
 
 def finish_night(run: Run, reason: str = "nightly") -> Counts:
     """Everything after ingest. Imported late, so that a wrong path is refused at once."""
+    from shelfsort.stages.articles.nightly import match_products
     from shelfsort.stages.coding.learning import learn
     from shelfsort.stages.feeds.validate import validate
 
@@ -43,6 +44,7 @@ def finish_night(run: Run, reason: str = "nightly") -> Counts:
         validate(run)
         categorise(run)
         learn(run)
+        match_products(run)
         outcome = publish_night(run, reason) | report_feeds(run)
     check_fit(run)
     return outcome
@@ -65,8 +67,9 @@ def categorise(run: Run) -> None:
 
 def publish_night(run: Run, reason: str = "nightly") -> Counts:
     """Publish. If other work got in first, do again on top of it the part that it made stale."""
+    from shelfsort.stages.articles.nightly import match_products
     from shelfsort.stages.coding.learning import learn
-    from shelfsort.stages.publish import CategoriesOvertaken, CodesOvertaken, publish
+    from shelfsort.stages.publish import ArticlesOvertaken, CategoriesOvertaken, CodesOvertaken, publish
 
     while True:
         try:
@@ -79,6 +82,8 @@ def publish_night(run: Run, reason: str = "nightly") -> Counts:
             learn(run)
         except CodesOvertaken:
             learn(run)
+        except ArticlesOvertaken:
+            match_products(run)
 
 
 def check_fit(run: Run) -> None:

@@ -14,7 +14,7 @@ from shelfsort.errors import DatabaseError, ShelfsortError
 from shelfsort.settings import Settings
 from shelfsort.store.connection import connect
 from shelfsort.store.database import Database
-from shelfsort.web import feeds, releases
+from shelfsort.web import articles, feeds, releases
 from shelfsort.web.categories import catalogue, edits, methods, products
 from shelfsort.web.coding import audit, review
 from shelfsort.web.host import Host, Person
@@ -28,6 +28,7 @@ PAGES = (
     feeds,
     catalogue,
     products,
+    articles,
     methods,
     review,
     edits,

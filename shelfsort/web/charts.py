@@ -149,6 +149,18 @@ def product_prices(prices: Sequence[Row]) -> Figure:
     return _figure(lines, xaxis=_days(prices), yaxis=axis, showlegend=len(lines) > 1)
 
 
+def shop_prices(prices: Sequence[Row], column: str) -> Figure:
+    shops = defaultdict(list)
+    for row in prices:
+        shops[row.retailer].append(row)
+    lines = [
+        _line(rows, "observed_on", column, name=text(shop), line={"shape": "hv"})
+        for shop, rows in shops.items()
+    ]
+    axis = {"rangemode": "tozero", "tickformat": ",.2f"}
+    return _figure(lines, xaxis=_days(prices), yaxis=axis, showlegend=True)
+
+
 def price_index(months: Sequence[Row]) -> Figure:
     """The index above, and the products matched below it."""
     line = _line(months, "period", "index", name="index", yhoverformat=".2f")

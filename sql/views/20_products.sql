@@ -25,7 +25,8 @@ SELECT
     coalesce(c.status, 'open') AS code_status,
     k.kind,
     a.section_label,
-    p.gtin
+    p.gtin,
+    m.article_id
 FROM product_state s
 JOIN product p USING (product_id)
 JOIN retailer r USING (retailer_id)
@@ -35,7 +36,8 @@ LEFT JOIN live_assignment a USING (name_id)
 LEFT JOIN live_code c USING (listing_id)
 LEFT JOIN active_taxon t USING (code)
 LEFT JOIN suggestion g USING (name_id)
-LEFT JOIN name_kind k USING (name_id);
+LEFT JOIN name_kind k USING (name_id)
+LEFT JOIN article_member m ON m.product_id = s.product_id AND m.to_release IS NULL;
 
 CREATE OR REPLACE VIEW pub.price AS
 SELECT

@@ -4,7 +4,7 @@ from pathlib import Path
 from shelfsort.store.database import SQL, queries
 
 SOURCE = Path(__file__).parents[2] / "shelfsort"
-FEATURES = ["store", "runs", "releases", "feeds", "categories", "coding", "indices"]
+FEATURES = ["store", "runs", "releases", "feeds", "categories", "coding", "articles", "indices"]
 NAMED = re.compile(rf'"((?:{"|".join(FEATURES)})\.\w+)"')
 
 

@@ -15,6 +15,7 @@ from shelfsort.indices.basket import ALL
 from shelfsort.indices.elementary import odd_prices
 from shelfsort.indices.series import Series
 from shelfsort.settings import IndexSettings
+from shelfsort.stages.articles.levels import store_levels
 from shelfsort.stages.indices.links import store_suggestions
 from shelfsort.stages.indices.monthly import Reading, Scope, describe, fence_notes, listed
 from shelfsort.stages.indices.odd import store_odd
@@ -104,6 +105,7 @@ def refresh(database: Database, settings: IndexSettings) -> Counts:
         tx.lock("index")
         release = tx.rows("releases.summary")[0].release_id
         state = {"release": release, "settings": json.dumps(settings.model_dump(mode="json"))}
+        store_levels(tx)
         if not release or tx.value("indices.index_is_current", **state):
             return {"release": release}
         tx.run("indices.clear_index", **state)

@@ -37,7 +37,11 @@ def revise_codes(tx: Transaction, release: int, about: Row | None) -> None:
         listings += _ids(tx.rows("releases.all_listings"))
     undone = about.release_id if about else release
     listings += _ids(tx.rows("releases.listings_of_release", release=release, undone=undone))
-    derive(tx, release, listings)
+    derive(tx, release, listings + listings_of_changed_articles(tx, release))
+
+
+def listings_of_changed_articles(tx: Transaction, release: int) -> list[int]:
+    return _ids(tx.rows("releases.listings_of_changed_articles", release=release))
 
 
 def note_lost_codes(tx: Transaction, names: Collection[int], category_id: int | None = None) -> str:

@@ -40,7 +40,7 @@ def check_codes(
 def check_label(tx: Transaction, seen: int | None, category: str | int) -> None:
     """Pages give a category by its id."""
     if seen and _is_id(category):
-        _refuse(tx, tx.value("releases.relabelled_since", id=int(category), seen=seen), "its label")
+        refuse(tx, tx.value("releases.relabelled_since", id=int(category), seen=seen), "its label")
 
 
 def check_category(tx: Transaction, seen: int | None, category: str | int) -> None:
@@ -48,33 +48,33 @@ def check_category(tx: Transaction, seen: int | None, category: str | int) -> No
     check_label(tx, seen, category)
     if seen and _is_id(category):
         release = tx.value("releases.members_changed_since", id=int(category), seen=seen)
-        _refuse(tx, release, "the category's names")
+        refuse(tx, release, "the category's names")
 
 
 def check_places(tx: Transaction, seen: int | None, names: Sequence[int]) -> None:
     if seen:
         release = tx.value("releases.names_moved_since", names=id_array(names), seen=seen)
-        _refuse(tx, release, "the category of these names")
+        refuse(tx, release, "the category of these names")
 
 
 def check_standing(tx: Transaction, seen: int | None, decision_id: int | None) -> None:
     if seen:
         release = tx.value("releases.undone_since", decision_id=decision_id, seen=seen)
-        _refuse(tx, release, "that decision")
+        refuse(tx, release, "that decision")
 
 
 def check_later(tx: Transaction, seen: int | None, decision_id: int) -> None:
     """For a decision that is in the way, which the person may not have seen."""
     if seen:
         release = tx.value("releases.made_since", decision_id=decision_id, seen=seen)
-        _refuse(tx, release, "it")
+        refuse(tx, release, "it")
 
 
 def _is_id(category: str | int) -> bool:
     return str(category).isdecimal() and int(category) < 2**31
 
 
-def _refuse(tx: Transaction, release: int | None, what: str) -> None:
+def refuse(tx: Transaction, release: int | None, what: str) -> None:
     if release:
         raise Overtaken(_describe(tx, release, what))
 

@@ -9,7 +9,7 @@ from typing import Any
 from shelfsort.errors import ShelfsortError
 from shelfsort.stages.releases import conflicts
 from shelfsort.stages.releases.codes import listings_of
-from shelfsort.stages.releases.release import finish_release, new_release
+from shelfsort.stages.releases.release import ON_ARTICLES, finish_release, new_release
 from shelfsort.stages.releases.rollback import revert
 from shelfsort.store.database import Database, Row, Transaction
 
@@ -68,7 +68,12 @@ def undo(
             conflicts.check_codes(tx, max(seen, undone.release_id), listings_of(tx, undone))
         decision = record(tx, "undo", f"undid: {undone.summary}", who, undoes=undone.decision_id)
         if undone.kind in ("rename", "merge", "split", "move", "recode"):
-            _revert_categories(tx, undone, decision.release, seen)
+            _refuse_if_built_on(tx, "releases.later_decision_on_same_categories", undone, seen)
+            revert(tx, undone.release_id, decision.release)
+        elif undone.kind in ON_ARTICLES:
+            _refuse_if_built_on(tx, "releases.later_decision_on_same_articles", undone, seen)
+            at = {"reverted": undone.release_id, "release": decision.release}
+            tx.run("releases.revert_articles", **at)
         elif undone.kind == "taxonomy":
             at = {"loaded": undone.release_id, "release": decision.release}
             tx.run("releases.restore_model_answers", **at)
@@ -77,8 +82,7 @@ def undo(
     return decision
 
 
-def _revert_categories(tx: Transaction, undone: Row, release: int, seen: int | None) -> None:
-    if later := tx.value("releases.later_decision_on_same_categories", release=undone.release_id):
+def _refuse_if_built_on(tx: Transaction, query: str, undone: Row, seen: int | None) -> None:
+    if later := tx.value(query, release=undone.release_id):
         conflicts.check_later(tx, seen, later)
         raise ShelfsortError(f"Decision {later} builds on this one; undo that first.")
-    revert(tx, undone.release_id, release)

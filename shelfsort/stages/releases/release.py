@@ -4,11 +4,12 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from shelfsort.stages.releases.codes import derive, listings_of, revise_codes
+from shelfsort.stages.releases.codes import derive, listings_of, listings_of_changed_articles, revise_codes
 from shelfsort.stages.releases.labels import keep_labels_apart
 from shelfsort.stages.run import Counts
 from shelfsort.store.database import Transaction
 
+ON_ARTICLES = ("join", "no join", "article split")
 _OF_THE_CPI = ("weights", "series", "price")
 
 
@@ -59,6 +60,8 @@ def finish_release(tx: Transaction, release: int) -> None:
     # none of the tables below, so those skip the slow part.
     if about and about.kind.startswith("code "):
         derive(tx, release, listings_of(tx, about))
+    elif about and about.kind in ON_ARTICLES:
+        derive(tx, release, listings_of_changed_articles(tx, release))
     elif not about or about.kind not in ("link", "no link", "freeze", *_OF_THE_CPI):
         tx.run("releases.retire_empty_categories", release=release)
         keep_labels_apart(tx, release, is_decision=about is not None)

@@ -30,7 +30,8 @@ def roll_back(database: Database, release: int | None, who: str) -> tuple[int, i
         tx.run("releases.revert_feed_rulings", reverted=reverted, who=who)
         resume_returning_names(tx, release, published_before=True)
         feeds = switch_feeds(tx, release, published_before=True)
-        if not revert(tx, reverted, release) and not any(feeds.values()):
+        moved = tx.value("releases.revert_articles", reverted=reverted, release=release)
+        if not revert(tx, reverted, release) and not any(feeds.values()) and not moved:
             raise ShelfsortError(
                 f"Nothing of release {reverted} is still live, so nothing was undone."
             )

@@ -30,9 +30,9 @@ def catalogue(
         found = paged(tx, "categories.list_categories", page, text=q, order=order)
         totals = tx.rows("categories.catalogue_totals")[0]
         products = (
-            paged(tx, "categories.search_products", page, sku=q, query=_words(q)) if q else None
+            paged(tx, "categories.search_products", page, sku=q, query=word_search(q)) if q else None
         )
-        if products and not products.rows and not _words(q):
+        if products and not products.rows and not word_search(q):
             products = None
         tiles = [] if q else tx.rows("categories.largest_tiles", limit=MAP_TILES)
     figure = charts.treemap(tiles, visit.request.scope["root_path"]) if tiles else None
@@ -87,7 +87,7 @@ def category(visit: Visit, category_id: Number, q: Search = "", page: Number = 0
     )
 
 
-def _words(typed: str) -> str | None:
+def word_search(typed: str) -> str | None:
     """A search for names with all the words, of which the last may be unfinished."""
     if not (words := spell(typed).split()):
         return None

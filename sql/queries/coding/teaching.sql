@@ -22,7 +22,7 @@ LEFT JOIN (
     SELECT DISTINCT ON (name_id) name_id, coalesce(code, status) AS answer, source
     FROM live_code JOIN listing USING (listing_id)
     WHERE source <> 'model'
-    ORDER BY name_id, array_position(ARRAY['person', 'rule', 'category'], source), listing_id
+    ORDER BY name_id, array_position(ARRAY['person', 'article', 'rule', 'category'], source), listing_id
 ) c USING (name_id)
 ORDER BY name_id;
 

@@ -78,6 +78,24 @@ SELECT listing_id FROM listing WHERE name_id IN (
     SELECT name_id FROM model_answer WHERE :release IN (from_release, to_release)
 );
 
+-- name: listings_of_changed_articles
+-- Those of products that moved, of the articles that they left or joined, and of articles whose
+-- products have gone or come back. Without a person's code there is nothing to share.
+SELECT listing_id FROM listing JOIN article_member m USING (product_id)
+WHERE EXISTS (SELECT FROM verdict WHERE product_id IS NOT NULL OR name_key IS NOT NULL)
+    AND (m.to_release IS NULL OR m.to_release = :release) AND article_id IN (
+        SELECT article_id FROM article_member WHERE from_release = :release OR to_release = :release
+        UNION ALL
+        SELECT article_id FROM article_member
+        JOIN listing USING (product_id) JOIN live_code c USING (listing_id)
+        WHERE c.source = 'person' AND article_member.to_release IS NULL AND EXISTS (
+            SELECT FROM feed_validity v
+            WHERE v.to_release = :release OR (v.from_release = :release AND v.feed_id IN (
+                SELECT feed_id FROM feed_validity WHERE to_release IS NOT NULL
+            ))
+        )
+    );
+
 -- name: all_listings
 SELECT listing_id FROM listing_key;
 

@@ -42,3 +42,15 @@ SELECT *, :release FROM restored_answer;
 -- name: later_publication
 SELECT max(decision_id) FROM pub.publication
 WHERE decision_id > :decision_id AND :decision_id IN (SELECT decision_id FROM publication);
+
+-- name: later_decision_on_same_articles
+-- One on any product of the articles that this release changed.
+SELECT max(decision_id) FROM standing_pair_verdict v
+JOIN decision USING (decision_id)
+WHERE release_id > :release AND EXISTS (
+    SELECT FROM article_member ours JOIN article_member theirs USING (article_id)
+    WHERE (ours.from_release = :release OR ours.to_release = :release)
+        AND theirs.product_id IN (v.product_id, v.other_id)
+        AND holds(theirs.from_release, theirs.to_release, release_id - 1)
+        AND (kind <> 'no join' OR theirs.from_release = :release)
+);

@@ -94,3 +94,34 @@ SELECT json_agg(v) FROM (
         ON written.category_id = was.category_id AND written.from_release = :reverted
     WHERE was.to_release = :reverted AND (live.label, live.is_named) = (written.label, written.is_named)
 ) v;
+
+-- name: revert_articles
+-- Products go back where nothing later has moved them, with those that were since joined to them.
+-- A product that came with the release keeps its article, in case its feed returns.
+CREATE TEMP TABLE reverted_member ON COMMIT DROP AS
+WITH RECURSIVE back AS (
+    SELECT product_id, live.article_id AS made, was.article_id, was.partner_id, was.score, was.reason
+    FROM article_member live
+    LEFT JOIN (SELECT * FROM article_member WHERE to_release = :reverted) was USING (product_id)
+    WHERE live.to_release IS NULL AND (product_id, live.article_id) IN (
+        SELECT product_id, article_id FROM article_member WHERE from_release = :reverted
+    ) AND (
+        was.article_id IS NOT NULL OR NOT EXISTS (SELECT FROM feed_validity WHERE from_release = :reverted)
+    ) AND NOT EXISTS (
+        SELECT FROM standing_pair_verdict v JOIN decision USING (decision_id)
+        WHERE live.product_id IN (v.product_id, v.other_id) AND release_id > :reverted
+    )
+    UNION
+    SELECT m.product_id, made, back.article_id, m.partner_id, m.score, m.reason
+    FROM back JOIN article_member m ON m.article_id = made AND m.partner_id = back.product_id
+    WHERE m.to_release IS NULL AND m.from_release > :reverted AND made <> back.article_id
+        AND NOT EXISTS (SELECT FROM article_member WHERE (product_id, from_release) = (m.product_id, :reverted))
+        AND NOT EXISTS (SELECT FROM standing_pair_verdict v WHERE m.product_id IN (v.product_id, v.other_id))
+)
+SELECT * FROM back;
+UPDATE article_member SET to_release = :release
+WHERE to_release IS NULL AND product_id IN (SELECT product_id FROM reverted_member);
+INSERT INTO article_member (product_id, article_id, partner_id, score, reason, from_release)
+SELECT product_id, article_id, partner_id, score, reason, :release FROM reverted_member
+WHERE article_id IS NOT NULL;
+SELECT count(*) FROM reverted_member;

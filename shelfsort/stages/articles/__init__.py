@@ -1,0 +1,1 @@
+"""Articles: the night's joins, people's joins and splits, and shops' price levels."""
