@@ -34,11 +34,10 @@ def match_file(path: Path, options: ReadOptions, lexicon: Sequence[Path] = ()) -
     records = pa.concat_tables(batches).to_pandas(date_as_object=False)
     records.index = _places(records["line"])
     records = records[records["name"].fillna("").str.strip() != ""]
+    if records.empty:
+        raise ShelfsortError(f"{path} has no product's name; name its column with --map name=COLUMN.")
     if records["retailer"].nunique() < 2:
-        raise ShelfsortError(
-            f"{path} has products of fewer than two shops, so there is nothing to match; "
-            "name the column of shops with --map retailer=COLUMN."
-        )
+        log.warning("There is only one shop; if a column names others, add --map retailer=COLUMN.")
     found = _match_records(records, lexicon).reindex(_places(pd.Series(lines)))
     if unread := found["article_id"].isna().sum():
         log.warning("Rows without a product's name, and so without an article: %d.", unread)
