@@ -1,16 +1,28 @@
 """`shelfsort match` against known answers, and its time beside `shelfsort cluster`."""
 
 import sys
+import time
 import zlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
+import psutil
+import psycopg2
 
 from benchmarks.common import load, run_parts, run_process, show
+from benchmarks.installation import installation
 from benchmarks.released import TODAY
+from shelfsort.store.embedded import EmbeddedServer
 
 SETS = ("matches/argentina", "matches/abt_buy", "names/pricerunner")
+NEW_SHARE = 0.02
+UNMATCHED = """
+from shelfsort.cli import main
+from shelfsort.stages.articles import nightly
+nightly.match_products = nightly.is_matched = lambda *arguments: True
+main()
+"""
 
 
 def count_pairs(rows: pd.DataFrame, keys: list[str], counted: pd.Series) -> float:
@@ -50,16 +62,51 @@ def quality() -> None:
     show("Pairs joined without review", pd.DataFrame(figures).T)
 
 
-def speed() -> None:
+def uk_products() -> pd.DataFrame:
     rows = load("prices/uk_weekly").drop_duplicates(["retailer", "name"], keep="last")
-    rows = rows.drop(columns=["label", "observed_on"])
+    return rows.drop(columns=["label", "observed_on"])
+
+
+def speed() -> None:
+    rows = uk_products()
     costs = pd.DataFrame({command: run(command, rows)[1] for command in ("match", "cluster")}).T
     costs.loc["ratio"] = costs.loc["match"] / costs.loc["cluster"]
     show(f"uk_weekly's {len(rows):,} products", costs)
 
 
+def night_costs(home: Path, path: Path) -> pd.DataFrame:
+    """The same night with articles and without, each on a copy of the home's database."""
+    server, costs = EmbeddedServer(home), {}
+    postgres = psutil.Process(int((home / "postgres/data/postmaster.pid").read_text().split()[0]))
+    admin = psycopg2.connect(f"host={server.sockets} user=shelfsort dbname=postgres")
+    admin.autocommit = True
+    url = f"postgresql://shelfsort@/copy?host={server.sockets}"
+    for name, program in {"without": [sys.executable, "-c", UNMATCHED], "with": TODAY}.items():
+        admin.cursor().execute("DROP DATABASE IF EXISTS copy")
+        admin.cursor().execute("CREATE DATABASE copy TEMPLATE shelfsort")
+        before = sum(postgres.cpu_times()[:4])
+        costs[name] = run_process([*program, "run", path], home, SHELFSORT_DATABASE_URL=url)
+        time.sleep(1)  # The server counts a connection's time once that has ended.
+        costs[name]["CPU seconds"] += sum(postgres.cpu_times()[:4]) - before
+    admin.close()
+    table = pd.DataFrame(costs)
+    return table.assign(ratio=table["with"] / table["without"]).T
+
+
+def night() -> None:
+    rows = uk_products()
+    with installation() as site:
+        home = site.settings.home
+        known = rows.sample(frac=1 - NEW_SHARE, random_state=0)
+        known.assign(date="2025-01-01").to_csv(home / "first.csv", index=False)
+        rows.assign(date="2025-01-02").to_csv(home / "next.csv", index=False)
+        run_process([*TODAY, "run", home / "first.csv"], home)
+        costs = night_costs(home, home / "next.csv")
+    show(f"A night of those products, {NEW_SHARE:.0%} new, the server's CPU included", costs)
+
+
 def main() -> None:
-    run_parts([quality, speed], sys.argv[1:])
+    run_parts([quality, speed, night], sys.argv[1:])
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Price index formulas, aggregation, and the search for relaunches. No database."""
+"""Price index formulas and aggregation. No database."""
 
 METHODS = ("jevons", "chained-jevons", "geks-jevons", "tpd")
 GROUPINGS = ("all", "category", "code")

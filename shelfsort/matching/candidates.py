@@ -10,9 +10,9 @@ from clustering.rows import normalize
 PER_SHOP = 4
 MOST_PER_BATCH = 8
 BATCHES = 6
-LEAST_COSINE = 0.15
+LEAST_COSINE = 0.25
 # So far behind the best of its shop, a name is no match and no rival either.
-FURTHEST_BEHIND = 0.3
+FURTHEST_BEHIND = 0.2
 # Below this many pairs, comparing them all is quicker than loading the compiled search.
 FEW_PAIRS = 4_000_000
 

@@ -71,7 +71,9 @@ class Facts:
         ours, theirs, texts = self._brands[left], self._brands[right], self._likeness.names.texts
         for at in np.flatnonzero((ours != theirs) & (np.minimum(ours, theirs) >= 0)):
             sides = (ours[at], right[at]), (theirs[at], left[at])
-            if not any(w in texts[row] for brand, row in sides for w in self._brand_words[brand][:1]):
+            if not any(
+                w in texts[row] for brand, row in sides for w in self._brand_words[brand][:1]
+            ):
                 odds[at] += OTHER_BRAND
         return odds
 

@@ -87,7 +87,10 @@ def _score_pairs(
     # Known joins count as rivals, and as partners in third shops.
     one, other = mates(known, np.isin(known, known[np.r_[left, right]]))
     keep = (one < other) & (facts.shops[one] != facts.shops[other])
-    ends, settled = (np.r_[left, one[keep]], np.r_[right, other[keep]]), np.full(keep.sum(), SETTLED)
+    ends, settled = (
+        (np.r_[left, one[keep]], np.r_[right, other[keep]]),
+        np.full(keep.sum(), SETTLED),
+    )
     # The surest pairs show which words shops leave out, and which they never do.
     first = against_rivals(*ends, np.r_[odds + added, settled], facts)[:count]
     at = np.flatnonzero(chances(first) > TEACHES)
@@ -113,7 +116,12 @@ def _reasons(likeness: Likeness, left: np.ndarray, right: np.ndarray) -> np.ndar
 
 class _Sets:
     def __init__(
-        self, facts: Facts, known: np.ndarray, left: np.ndarray, right: np.ndarray, score: np.ndarray
+        self,
+        facts: Facts,
+        known: np.ndarray,
+        left: np.ndarray,
+        right: np.ndarray,
+        score: np.ndarray,
     ) -> None:
         self._facts, self._known, self._count = facts, known.tolist(), len(known)
         self._scores = dict(zip((left * len(known) + right).tolist(), score.tolist(), strict=True))

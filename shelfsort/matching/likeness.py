@@ -1,6 +1,6 @@
 """How alike two products are, as log odds. Articles and relaunches both rest on it."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 import numpy as np
 import pandas as pd
@@ -37,6 +37,7 @@ WEIGHTS = {
     "cut short": -0.8,
 } | {
     "one word swapped": -0.8,
+    "models differ": -3.0,
     "varieties differ": -4.0,
     "recipes differ": -0.8,
     "counts differ": -0.5,
@@ -68,9 +69,21 @@ class Likeness:
         self._log_sizes = np.log(products["quantity"].to_numpy(float, na_value=np.nan))
         self._units = pd.factorize(products["unit"])[0]
         self._parts = np.array([UNSPACED_WEIGHT if is_unspaced(x) else 1 for x in self.names.words])
+        # Codes that differ only in their digits are models of one range, as KDL40 and KDL46 are.
+        self._ranges = (
+            1
+            + pd.factorize(
+                pd.Index(self.names.words, dtype="str").str.replace(r"\d", "0", regex=True)
+            )[0]
+        )
+        self._ranges[
+            (self.names.classes != CODE) | np.array([x.isdigit() for x in self.names.words], bool)
+        ] = 0
         count = len(self.names.keys)
         held = np.bincount(self.keyed.indices, minlength=count)
-        self.weigh(pd.DataFrame({"names": held, "tried": 0, "kept": 0}, self.names.keys), len(products))
+        self.weigh(
+            pd.DataFrame({"names": held, "tried": 0, "kept": 0}, self.names.keys), len(products)
+        )
 
     def weigh(self, usage: pd.DataFrame, names: int) -> None:
         """For each key, `usage` has how many of the catalogue's `names` hold it, and `trials`."""
@@ -88,18 +101,24 @@ class Likeness:
         """For each key, how often one name of these pairs has it, and how often the other too."""
         counts = np.zeros((2, len(self.names.keys)), int)
         for part in _parts(len(left)):
-            for side, others in zip(self.align(left[part], right[part]), (right, left), strict=True):
+            for side, others in zip(
+                self.align(left[part], right[part]), (right, left), strict=True
+            ):
                 is_fair = ~self.names.is_cut[others[part]][side.pair]
                 for row, is_counted in enumerate([is_fair, is_fair & (side.found > 0.5)]):
                     stems = self.names.stems[side.word[is_counted]]
                     counts[row] += np.bincount(stems, minlength=counts.shape[1])
         return pd.DataFrame({"tried": counts[0], "kept": counts[1]}, self.names.keys)
 
-    def __call__(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    def __call__(
+        self, left: np.ndarray, right: np.ndarray, added: Mapping[str, float] = {}
+    ) -> np.ndarray:
+        """`added` is added to the weights of those names."""
+        weights = {name: weight + added.get(name, 0) for name, weight in WEIGHTS.items()}
         odds = np.full(len(left), WITHOUT_EVIDENCE, np.float32)
         for part in _parts(len(left)):
             evidence = self.evidence(left[part], right[part])
-            odds[part] += sum(weight * evidence[name] for name, weight in WEIGHTS.items())
+            odds[part] += sum(weight * evidence[name] for name, weight in weights.items())
         return odds
 
     def size_change(self, left: np.ndarray, right: np.ndarray) -> np.ndarray:
@@ -126,9 +145,11 @@ class Likeness:
             "one word swapped": both["own word"] * is_swap,
             "numbers differ": both["own number"],
             "codes differ": both["own code"],
+            "models differ": (a["own range"] == b["own range"]) & (a["own range"] > 0) & no_code,
             "varieties differ": (own & their_own).any(axis=1) * np.where(no_code, 1, 0.4),
             "recipes differ": (own | their_own)[:, RECIPE],
-            "counts differ": (pieces[0] != pieces[1]) & ~(self.size_change(left, right) <= SAME_SIZE),
+            "counts differ": (pieces[0] != pieces[1])
+            & ~(self.size_change(left, right) <= SAME_SIZE),
             "kinds differ": (np.minimum(*kinds) != UNKNOWN) & (kinds[0] != kinds[1]),
             "cut short": self.names.is_cut[left] | self.names.is_cut[right],
         }
@@ -157,6 +178,7 @@ class Likeness:
             "own word": most(surprise) * seen,
             "own rare words": total(surprise * rarity) * seen,
             "own number": most(lost * (classes == NUMBER)),
+            "own range": most(self._ranges[side.word] * (side.found == 0)),
             "own code": most(code * lost) * (1 - most(code * side.found)),
         }
 

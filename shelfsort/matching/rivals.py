@@ -1,5 +1,7 @@
 """A pair's odds in the light of the other pairs: rivals in the same shop, and third shops."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy import sparse
 
@@ -16,12 +18,10 @@ def chances(odds: np.ndarray) -> np.ndarray:
     return 1 / (1 + np.exp(-odds))
 
 
-def against_rivals(left: np.ndarray, right: np.ndarray, odds: np.ndarray, facts: Facts) -> np.ndarray:
-    """Log odds, given that a product has at most one match in each shop at a time.
-
-    This is belief propagation for matchings (Bayati, Shah and Sharma, 2008): a rival counts as
-    far as it has no better partner of its own.
-    """
+def against_rivals(
+    left: np.ndarray, right: np.ndarray, odds: np.ndarray, facts: Facts
+) -> np.ndarray:
+    """Log odds, given that a product has at most one match in each shop at a time."""
     asking, offered, doubled = np.r_[left, right], np.r_[right, left], np.r_[odds, odds]
     slot = asking * (facts.shops.max(initial=0) + 1) + facts.shops[offered]
     order = np.lexsort((-doubled, slot))
@@ -34,11 +34,22 @@ def against_rivals(left: np.ndarray, right: np.ndarray, odds: np.ndarray, facts:
         is_apart = (facts.last[a] < facts.first[b]) | (facts.last[b] < facts.first[a])
         at = np.flatnonzero(is_apart & (slot[one] == slot[other]))
         successive += [(one[at], other[at]), (other[at], one[at])]
-    strength, free = np.exp(doubled.astype(float)), np.ones(len(slot))
+    return one_to_one(slot, odds, successive)
+
+
+def one_to_one(
+    slot: np.ndarray, odds: np.ndarray, exempt: Sequence[tuple[np.ndarray, np.ndarray]] = ()
+) -> np.ndarray:
+    """Log odds, given that each slot takes one pair. `slot` has all left ends, then all right ones.
+
+    This is belief propagation for matchings (Bayati, Shah and Sharma, 2008): a rival counts as
+    far as it has no better partner of its own. The `exempt` ends are no rivals of each other.
+    """
+    strength, free = np.exp(np.tile(odds, 2).astype(float)), np.ones(len(slot))
     for _ in range(ROUNDS):
         claims = strength * np.roll(free, len(odds))
         rivalry = np.bincount(slot, claims)[slot] - claims
-        for one, other in successive:
+        for one, other in exempt:
             rivalry[one] -= claims[other]
         free = 1 / (1 + rivalry.clip(0))
     return odds + np.log(free).reshape(2, -1).sum(axis=0)

@@ -35,7 +35,9 @@ def match_file(path: Path, options: ReadOptions, lexicon: Sequence[Path] = ()) -
     records.index = _places(records["line"])
     records = records[records["name"].fillna("").str.strip() != ""]
     if records.empty:
-        raise ShelfsortError(f"{path} has no product's name; name its column with --map name=COLUMN.")
+        raise ShelfsortError(
+            f"{path} has no product's name; name its column with --map name=COLUMN."
+        )
     if records["retailer"].nunique() < 2:
         log.warning("There is only one shop; if a column names others, add --map retailer=COLUMN.")
     found = _match_records(records, lexicon).reindex(_places(pd.Series(lines)))

@@ -30,7 +30,9 @@ _COUNT = re.compile(
     rf"(?<![\w.,])(\d{{1,3}}) ?(?:[x×х*](?= ?\d)|(?:{units.any_word(map(fold, units.COUNTS))}){_END})"
     r"|(?<!\w)[x×х*] ?(\d{1,2})(?![\w.,]| ?[^\W\d]{1,2}\b)"
 )
-_PIECE = regex.compile(rf"(?V1)[{UNSPACED}]+|(?:[[\p{{L}}\p{{M}}\d]--[{UNSPACED}]]|(?<=\d)[.,](?=\d))+")
+_PIECE = regex.compile(
+    rf"(?V1)[{UNSPACED}]+|(?:[[\p{{L}}\p{{M}}\d]--[{UNSPACED}]]|(?<=\d)[.,](?=\d))+"
+)
 _ASCII_PIECE = re.compile(r"[a-z\d]+(?:(?<=\d)[.,]\d[a-z\d]*)*")
 _NUMBER_AND_WORD = re.compile(r"(?:x|\D{4,})?[\d.,]+\D{0,3}|[\d.,]+\D+|[\d.,]+x[\d.,]*\D{0,2}")
 _RUN = re.compile(r"\d[\d.,]*|[^\d.,]+")
@@ -111,6 +113,10 @@ def read_names(names: Iterable[str]) -> Names:
         np.array(pieces, int),
         np.array(is_cut, bool),
     )
+
+
+def without_size(name: str) -> str:
+    return _AMOUNT.sub(" ", _COUNT.sub(" ", fold(repair(name[:LONGEST_NAME]))))
 
 
 def _matrix(columns: Iterable[int], starts: Iterable[int], width: int) -> sparse.csr_array:

@@ -69,7 +69,12 @@ def publish_night(run: Run, reason: str = "nightly") -> Counts:
     """Publish. If other work got in first, do again on top of it the part that it made stale."""
     from shelfsort.stages.articles.nightly import match_products
     from shelfsort.stages.coding.learning import learn
-    from shelfsort.stages.publish import ArticlesOvertaken, CategoriesOvertaken, CodesOvertaken, publish
+    from shelfsort.stages.publish import (
+        ArticlesOvertaken,
+        CategoriesOvertaken,
+        CodesOvertaken,
+        publish,
+    )
 
     while True:
         try:

@@ -4,14 +4,22 @@ CREATE OR REPLACE VIEW standing_pair_verdict AS
 SELECT decision_id, product_id, other_id, is_same FROM pair_verdict v
 WHERE NOT EXISTS (SELECT FROM decision WHERE undoes = v.decision_id);
 
--- A product's latest price is current if it is at most a month older than the newest of any shop.
+-- A price is current if it is at most a month older than the newest of any shop.
+CREATE OR REPLACE VIEW current_days AS
+SELECT max(observed_on) - 31 AS since FROM feed JOIN feed_validity USING (feed_id) WHERE to_release IS NULL;
+
+-- The rows of pub.price, in a form that suits looking up one product's.
+CREATE OR REPLACE VIEW standing_price AS
+SELECT product_id, observed_on, price, currency, quantity, unit, unit_price FROM live_observation o
+WHERE has_price AND (
+    SELECT true FROM exclusion WHERE feed_id = o.feed_id AND product_id = o.product_id AND to_release IS NULL
+) IS NULL;
+
 CREATE OR REPLACE VIEW pub.article_product AS
 SELECT
     m.article_id, m.product_id, r.retailer, n.name, o.observed_on, o.price, o.currency, o.quantity,
     o.unit, o.unit_price,
-    coalesce(o.observed_on >= (
-        SELECT max(observed_on) - 31 FROM feed JOIN feed_validity USING (feed_id) WHERE to_release IS NULL
-    ), false) AS is_current,
+    coalesce(o.observed_on >= (SELECT since FROM current_days), false) AS is_current,
     m.partner_id AS joined_to, m.score, m.reason
 FROM article_member m
 JOIN product_state s USING (product_id)
@@ -20,11 +28,8 @@ JOIN retailer r USING (retailer_id)
 JOIN listing l USING (listing_id)
 JOIN name n USING (name_id)
 LEFT JOIN LATERAL (
-    SELECT observed_on, price, currency, quantity, unit, unit_price FROM live_observation o
-    WHERE product_id = m.product_id AND has_price AND (
-        SELECT true FROM exclusion
-        WHERE feed_id = o.feed_id AND product_id = o.product_id AND to_release IS NULL
-    ) IS NULL
+    SELECT observed_on, price, currency, quantity, unit, unit_price FROM standing_price
+    WHERE product_id = m.product_id AND observed_on <= s.last_seen
     ORDER BY observed_on DESC
     LIMIT 1
 ) o ON true

@@ -1,9 +1,10 @@
 """Relaunches: what is suggested, and what a person's word does."""
 
+import pandas as pd
 import pytest
 
 from shelfsort.demo.shops import truth
-from shelfsort.indices.relaunches import is_other_variety
+from shelfsort.matching.relaunches import suggest
 from tests.indices.tools import day, load, table
 from tests.office import assert_refused, command
 
@@ -28,7 +29,12 @@ ROWS = [
     ],
 )
 def test_a_swapped_word_is_another_variety(one, other, differ):
-    assert is_other_variety(one, other) == differ
+    gone, new = (
+        pd.DataFrame({"name": name, "day": pd.Timestamp(day(at))}, pd.Index([at], name="product_id"))
+        .assign(currency="GBP", unit="kg", quantity=1.0, log_price=0.0)
+        for at, name in enumerate((one, other), 1)
+    )  # fmt: skip
+    assert suggest(gone, new).empty == differ
 
 
 def test_a_number_that_is_no_pack_size_tells_varieties_apart(office):

@@ -16,7 +16,7 @@ Pair = tuple[int, int]
 
 def store_suggestions(tx: Transaction, prices: pd.DataFrame) -> int:
     """Replace the suggestions with those that these monthly prices give."""
-    from shelfsort.indices.relaunches import suggest
+    from shelfsort.matching.relaunches import suggest
 
     links = tx.frame("indices.standing_links")
     confirmed = links[links["is_confirmed"].astype(bool)]

@@ -4,7 +4,12 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from shelfsort.stages.releases.codes import derive, listings_of, listings_of_changed_articles, revise_codes
+from shelfsort.stages.releases.codes import (
+    derive,
+    listings_of,
+    listings_of_changed_articles,
+    revise_codes,
+)
 from shelfsort.stages.releases.labels import keep_labels_apart
 from shelfsort.stages.run import Counts
 from shelfsort.store.database import Transaction

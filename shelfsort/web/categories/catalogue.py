@@ -30,7 +30,9 @@ def catalogue(
         found = paged(tx, "categories.list_categories", page, text=q, order=order)
         totals = tx.rows("categories.catalogue_totals")[0]
         products = (
-            paged(tx, "categories.search_products", page, sku=q, query=word_search(q)) if q else None
+            paged(tx, "categories.search_products", page, sku=q, query=word_search(q))
+            if q
+            else None
         )
         if products and not products.rows and not word_search(q):
             products = None

@@ -90,7 +90,7 @@ SELECT
     ) AS is_decided
 FROM tonight t
 JOIN retailer USING (retailer_id)
-JOIN listing USING (product_id, listing_id)
+JOIN (SELECT listing_id, name_id, brand, size FROM listing) l USING (listing_id)
 JOIN name USING (name_id)
 LEFT JOIN name_kind USING (name_id)
 LEFT JOIN LATERAL (

@@ -41,9 +41,9 @@ SELECT * FROM pub.article_product WHERE article_id = :id
 ORDER BY NOT is_current, currency, unit_price, price, product_id;
 
 -- name: prices_of_article
-SELECT p.* FROM article_member m
+SELECT retailer, p.* FROM article_member m JOIN product USING (product_id) JOIN retailer USING (retailer_id)
 CROSS JOIN LATERAL (
-    SELECT retailer, observed_on, price::float8, currency, unit, unit_price::float8 FROM pub.price
+    SELECT observed_on, price::float8, currency, unit, unit_price::float8 FROM standing_price
     WHERE product_id = m.product_id
     ORDER BY observed_on DESC
     LIMIT :limit
