@@ -60,6 +60,8 @@ class Settings(BaseSettings):
     keep_files_days: int = Field(default=400, ge=0, le=100_000)
     schedule: str = "0 3 * * *"
     port: int = Field(default=8080, ge=1, le=65535)
+    method: Literal["auto", "mac", "a2snmf"] = "auto"
+    affinity: Literal["encoder", "wmd", "awe", "bert"] = "encoder"
     encoder: str | None = None
     lexicon: tuple[str, ...] = ()
     categories: int | None = Field(default=None, ge=1)

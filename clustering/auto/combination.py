@@ -1,4 +1,4 @@
-"""The last step: one set of categories from both methods' graphs."""
+"""The last step: one set of categories, from both methods' graphs or from one's own clusters."""
 
 from collections.abc import Sequence
 
@@ -6,15 +6,26 @@ import numpy as np
 from scipy import sparse
 
 from clustering.auto.communities import contract, renumber
-from clustering.auto.corpus import Corpus
+from clustering.auto.corpus import OWN_VIEW, Corpus
 from clustering.auto.parents import find_parents
 from clustering.auto.partition import LOYALTY, favour, partition, repartition, usual_resolution
 from clustering.auto.shelving import of_clusters, settle_kinds, shelve, trust
 from clustering.lexicon.kinds import DEPARTMENT, SHELF, ancestors
 from clustering.results import A2snmfFit, Affinities, Clustering, Features, MacFit
 
+# MAC's share of the graph: if the encoder does not recognise the products, and if it does.
+_LEXICAL_WEIGHTS = 0.8, 0.45
+# Below this confidence, a name is flagged for review.
 DOUBTFUL = 0.4
+# The share of the confidence that comes from the methods' agreement, and not from the links.
+FROM_AGREEMENT = 0.2
+# A sure kind that fits the category closes this much of the gap to full confidence.
 _FROM_READING = 0.5
+# What is left of the confidence of a name that A²SNMF set aside.
+_SET_ASIDE = 0.85
+# Links within a retailer's category count so much more. Random chains, so many and so strong,
+# also tie those of its names that are nothing alike.
+_IN_DEPARTMENT, _CHAINS, _CHAIN_WEIGHT = 2, 3, 0.05
 # When a count is asked for, links within a natural category or a department count so much more.
 _COHESION = 2
 
@@ -23,8 +34,17 @@ def combine(
     corpus: Corpus, features: Features, mac: MacFit, affinities: Affinities, a2snmf: A2snmfFit
 ) -> Clustering:
     """The categories, their parents, and how sure each text's category is."""
-    weight = _lexical_weight(mac.lexical, affinities.semantic, features.familiarity)
-    graph = weight * mac.lexical + (1 - weight) * affinities.semantic
+    weight = float(np.interp(features.familiarity, [0, 1], _LEXICAL_WEIGHTS))
+    share = OWN_VIEW.get(corpus.method, weight)
+    graph = share * mac.lexical + (1 - share) * affinities.semantic
+    own = mac.mac_labels, a2snmf.a2snmf_labels
+    if corpus.method in OWN_VIEW:
+        labels = mac.mac_labels if corpus.method == "mac" else a2snmf.a2snmf_labels
+        kinds = settle_kinds(graph, corpus.readings, affinities.likeness)
+        confidence = _confidence(graph, labels, weight, mac, a2snmf)
+        parents = find_parents(graph, labels, kinds, corpus.seed)
+        return Clustering(labels, *own, confidence, confidence < DOUBTFUL, parents, weight)
+
     if corpus.retailer_categories is not None:
         graph = _with_retailer_categories(graph, corpus.retailer_categories, corpus.seed)
     previous = None if corpus.previous is None or (corpus.previous < 0).all() else corpus.previous
@@ -40,7 +60,6 @@ def combine(
     # A name that says what its category is about belongs there, however few are like it.
     fits = ancestors(corpus.readings.kinds, SHELF) == of_clusters(labels, kinds, SHELF)[labels]
     confidence += (1 - confidence) * _FROM_READING * trusted * fits
-    own = mac.mac_labels, a2snmf.a2snmf_labels
     parents = find_parents(graph, labels, kinds, corpus.seed)
     return Clustering(labels, *own, confidence, confidence < DOUBTFUL, parents, weight)
 
@@ -66,32 +85,17 @@ def _recut(
     return partition(favour(graph, labels, _COHESION), count, seed)
 
 
-def _lexical_weight(
-    lexical: sparse.csr_array, semantic: sparse.csr_array, familiarity: float
-) -> float:
-    """MAC's share of the combined graph.
-
-    It rises when the encoder does not recognise the products, or when its neighbours have little
-    to do with the words, and most when both hold, as in a script that it cannot read.
-    """
-    shared = lexical.minimum(semantic).sum() / max(lexical.sum(), 1e-9)
-    unfamiliar = 1 - familiarity
-    unreadable = np.clip((0.38 - shared) / 0.12, 0, 1)
-    loose = np.clip((0.4 - shared) / 0.03, 0, 1)
-    return float(0.4 + max(0.22 * loose, unfamiliar * (0.3 + 0.22 * unreadable)))
-
-
 def _with_retailer_categories(
     graph: sparse.csr_array, categories: Sequence[str], seed: int
 ) -> sparse.csr_array:
     """Favour links within a retailer's category, and add a few weak ones across all of it."""
     numbers = {"": -1}
     groups = np.array([numbers.setdefault(each, len(numbers)) for each in categories])
-    graph, rng = favour(graph, groups, 2), np.random.default_rng(seed)
-    for _ in range(3):
+    graph, rng = favour(graph, groups, _IN_DEPARTMENT), np.random.default_rng(seed)
+    for _ in range(_CHAINS):
         order = np.lexsort((rng.random(len(groups)), groups))
         pairs = np.flatnonzero((np.diff(groups[order]) == 0) & (groups[order[1:]] >= 0))
-        entries = np.full(len(pairs), 0.05, np.float32), (order[pairs], order[pairs + 1])
+        entries = np.full(len(pairs), _CHAIN_WEIGHT, np.float32), (order[pairs], order[pairs + 1])
         chain = sparse.csr_array(entries, graph.shape)
         graph = graph + chain + chain.T
     return graph
@@ -105,7 +109,8 @@ def _confidence(
     support = (own + _support(graph, labels, own)) / 2
     agreed = weight * _overlap(labels, mac.mac_labels)
     agreed += (1 - weight) * _overlap(labels, a2snmf.a2snmf_labels)
-    return ((0.8 * support + 0.2 * agreed) * np.where(a2snmf.pseudo_outliers, 0.85, 1)).clip(0, 1)
+    confidence = support + FROM_AGREEMENT * (agreed - support)
+    return (confidence * np.where(a2snmf.pseudo_outliers, _SET_ASIDE, 1)).clip(0, 1)
 
 
 def _support(graph: sparse.csr_array, labels: np.ndarray, worth: np.ndarray) -> np.ndarray:

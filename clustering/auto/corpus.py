@@ -11,6 +11,9 @@ import numpy as np
 from clustering.lexicon.kinds import UNKNOWN
 from clustering.results import Clustering
 
+# The methods whose own clusters can be published, each with the weight that it gives the words.
+OWN_VIEW = {"mac": 1.0, "a2snmf": 0.0}
+
 
 class Readings(NamedTuple):
     kinds: np.ndarray
@@ -38,6 +41,11 @@ class Corpus:
     kinds: np.ndarray | None = None
     """Each text's number in the lexicon, or UNKNOWN."""
     sureness: np.ndarray | None = None
+    method: str = "auto"
+    """Whose clusters become the categories: "auto", or one of OWN_VIEW."""
+    affinity: str = "encoder"
+    """How A²SNMF compares texts. Any but "encoder" opens that model, in place of `vectors`."""
+    encoder: str | None = None
 
     def __post_init__(self) -> None:
         _check_lengths(self, "vectors", "brands", "retailer_categories", "previous", "kinds")
@@ -45,6 +53,10 @@ class Corpus:
             raise ValueError(f"The number of clusters must be at least 1, not {self.n_clusters}.")
         if not 0 < self.granularity < math.inf:
             raise ValueError(f"The granularity must be a number above 0, not {self.granularity}.")
+        if self.method not in ("auto", *OWN_VIEW):
+            raise ValueError(f"The method is auto, mac or a2snmf, not {self.method!r}.")
+        if self.affinity not in ("encoder", "wmd", "awe", "bert"):
+            raise ValueError(f"The affinity is encoder, wmd, awe or bert, not {self.affinity!r}.")
 
     @property
     def readings(self) -> "Readings":

@@ -25,7 +25,8 @@ class AutoClustering(ClusterMixin, BaseEstimator):
 
     `granularity` above 1 gives finer categories when `n_clusters` is not given. `encoder` is a
     hub name, a folder or "offline". At most `sample_size` distinct texts are fitted, and they vote
-    on the rest. `lexicon` lists files of your own terms.
+    on the rest. `lexicon` lists files of your own terms. `method` and `affinity` are as in the
+    nightly run's settings.
 
     After `fit`, per name: `labels_` (-1 for a name without words), `confidence_` (0 to 1),
     `outliers_` (doubtful) and the lexicon's `readings_`, made in the catalogue's `context_`. Per
@@ -40,6 +41,8 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         random_state: Any = None,
         sample_size: int = SAMPLE_SIZE,
         lexicon: Sequence[str | Path] = (),
+        method: str = "auto",
+        affinity: str = "encoder",
     ) -> None:
         self.n_clusters = n_clusters
         self.granularity = granularity
@@ -47,6 +50,8 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         self.random_state = random_state
         self.sample_size = sample_size
         self.lexicon = lexicon
+        self.method = method
+        self.affinity = affinity
 
     def fit(
         self,
@@ -67,6 +72,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
             seed = check_random_state(seed).randint(2**31)
         hints = per_text(brands, rows), per_text(retailer_categories, rows)
         settings: dict[str, Any] = {"n_clusters": self.n_clusters, "granularity": self.granularity}
+        settings |= {"method": self.method, "affinity": self.affinity, "encoder": self.encoder}
         settings["seed"] = int(seed)
         # Bad settings are refused before the slow part.
         Corpus([], np.empty(0), **settings)
@@ -131,6 +137,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
                     yardsticks=yardsticks,
                     kinds=kinds[places],
                     sureness=sureness[places],
+                    method=self.method,
                 )
                 labels.update(zip(part, vote(self._catalogue, corpus).labels, strict=True))
         return np.array([*(labels[text] for text in texts), -1])[rows]

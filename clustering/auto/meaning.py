@@ -1,4 +1,4 @@
-"""The semantic view: the encoder's vectors, turned towards the kind of product."""
+"""The semantic view: the encoder's vectors, without brands and other background words."""
 
 import numpy as np
 from scipy import sparse
@@ -8,12 +8,18 @@ from clustering.lexicon.kinds import SHELF, kinds
 from clustering.rows import normalize
 
 _DIMENSIONS = 192
-_RIDGE = 3.0
 _SAMPLE = 5_000
+# The mean cosine to the nearest kind: in a language that the encoder lacks, and in one it knows.
+_FOREIGN, _FAMILIAR = 0.3, 0.41
+# Shrinks the estimate of a word that few names hold.
+_RIDGE = 3.0
+# A word that this many names hold is background: wholly if they are at most this share as alike as
+# a typical word's names, and not at all from twice that.
+_COMMON, _SCATTERED = 8, 0.375
 
 
 def yardstick_texts() -> list[str]:
-    """The lexicon's shelves. Their vectors show in which directions kinds of product differ."""
+    """The lexicon's shelves. How near names come to them shows if the encoder knows them."""
     return [kind.name for kind in kinds() if len(kind.lineage) == SHELF + 1]
 
 
@@ -27,40 +33,44 @@ def sample(rows: np.ndarray) -> np.ndarray:
 
 
 def familiarity(vectors: np.ndarray, yardsticks: np.ndarray | None) -> float:
-    """0 to 1: how well the encoder recognises kinds of product in these centred vectors.
-
-    The mean cosine to the nearest kind is about 0.45 in a language it knows, and 0.3 in others.
-    """
+    """0 to 1: how well the encoder recognises kinds of product in these centred vectors."""
     if yardsticks is None:
         return 0.5
     nearest_kind = (sample(vectors) @ centre(yardsticks).T).max(axis=1).mean()
-    return float(np.clip((nearest_kind - 0.3) / 0.11, 0, 1))
+    return float(np.interp(nearest_kind, [_FOREIGN, _FAMILIAR], [0, 1]))
 
 
-def towards_kinds(vectors: np.ndarray, yardsticks: np.ndarray | None, share: float) -> np.ndarray:
-    """Stretch the vectors along the directions in which the kinds differ, and keep the main axes.
-
-    `share` is the part of the variance that those directions get.
-    """
+def main_axes(vectors: np.ndarray) -> np.ndarray:
+    """Unit rows in fewer dimensions, among which neighbours are found sooner."""
     rows = sample(vectors).astype(np.float64)
-    width, gram = rows.shape[1], rows.T @ rows
-    stretch = np.eye(width)
-    if yardsticks is not None:
-        axes = centre(yardsticks).astype(np.float64).T
-        likeness = (axes * (gram @ axes)).sum() / len(rows) + 1e-9
-        stretch = (1 - share) * stretch + share / likeness * axes @ axes.T
-        stretch = np.linalg.cholesky(stretch + 1e-6 * np.eye(width))
-    axes = np.linalg.eigh(stretch.T @ gram @ stretch)[1][:, -_DIMENSIONS:]
-    return normalize(vectors @ (stretch @ axes).astype(np.float32), copy=False)
+    axes = np.linalg.eigh(rows.T @ rows)[1][:, -_DIMENSIONS:]
+    return normalize(vectors @ axes.astype(np.float32), copy=False)
 
 
-def background(words: Words, coherent: np.ndarray) -> np.ndarray:
-    """For each word, 0 to 1: how little it says about the kind. "Organic" scores 1, "tea" 0."""
+def background(words: Words, vectors: np.ndarray, yardsticks: np.ndarray | None) -> np.ndarray:
+    """For each word, 0 to 1: how little it says about the kind. "Organic" scores 1, "tea" 0.
+
+    Its names are compared along the directions in which the lexicon's shelves differ.
+    """
     counts = words.counts
-    typical = coherent[words.word][counts[words.word] >= 3]
-    if not len(typical):
+    if counts.max() < _COMMON:
         return np.zeros(len(counts))
-    return (2 - coherent / (0.375 * np.median(typical))).clip(0, 1) * (counts >= 8)
+    if yardsticks is not None:
+        _, lengths, axes = np.linalg.svd(centre(yardsticks), full_matrices=False)
+        vectors = normalize(vectors @ (axes.T * lengths)[:, :_DIMENSIONS], copy=False)
+    coherent = _coherence(words, vectors)
+    typical = np.median(coherent[words.word][counts[words.word] > 2])
+    return (2 - coherent / (_SCATTERED * typical)).clip(0, 1) * (counts >= _COMMON)
+
+
+def _coherence(words: Words, vectors: np.ndarray) -> np.ndarray:
+    """For each word, the mean cosine between two texts that hold it, shrunk if they are few."""
+    counts = words.counts
+    shared = np.flatnonzero(counts > 1)
+    sums, others = words.matrix()[:, shared].T @ vectors, counts - 1
+    total = np.zeros(len(counts))
+    total[shared] = np.einsum("ij,ij->i", sums, sums) / counts[shared] - 1
+    return ((total + 2 * total.sum() / others.sum()) / (others + 2)).clip(1e-3)
 
 
 def without(vectors: np.ndarray, words: Words, unwanted: np.ndarray) -> np.ndarray:

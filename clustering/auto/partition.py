@@ -6,9 +6,10 @@ from scipy import sparse
 from clustering.auto.communities import communities, contract, renumber, settle
 from clustering.auto.corpus import Corpus
 
-_ENSEMBLE = 6
-_LARGE = 10_000
+# In a refit, links within an old category count so much more, and links between two so much less.
 LOYALTY = 1.4
+# These steer only the search for a given number of clusters.
+_ENSEMBLE, _LARGE = 6, 10_000
 
 
 def neighbour_count(n: int) -> int:
@@ -49,8 +50,8 @@ def favour(graph: sparse.csr_array, groups: np.ndarray, factor: float) -> sparse
 
 
 def usual_resolution(n: int) -> float:
-    """In a large catalogue, a high resolution would split kinds of product into product lines."""
-    return float(np.interp(np.log10(n), [1, 2.5, 3.1, 3.6, 4.1], [1, 2, 7, 7, 5]))
+    """A small catalogue has few clusters to find. From about a thousand names it is constant."""
+    return float(np.interp(np.log10(n), [1, 2.5, 3.1], [1, 2, 6]))
 
 
 def cluster_count(graph: sparse.csr_array, corpus: Corpus) -> int:

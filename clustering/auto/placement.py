@@ -1,11 +1,13 @@
 """New names among the known categories."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
-from clustering.auto.combination import DOUBTFUL
+from clustering.auto.combination import DOUBTFUL, FROM_AGREEMENT
 from clustering.auto.communities import membership, renumber
-from clustering.auto.corpus import Catalogue, Corpus, Readings
+from clustering.auto.corpus import OWN_VIEW, Catalogue, Corpus, Readings
 from clustering.auto.novelty import novel_groups
 from clustering.auto.partition import as_links, neighbour_count
 from clustering.auto.shelving import hold, trust
@@ -21,10 +23,13 @@ FAIRLY_SURE, _SURE = 0.4, 0.7
 _FAMILIAR = 0.5
 # A category is home to a shelf that makes up this much of it, or that has this much there.
 _HOME_SHARE, _SHELF_SHARE, _TWO_NAMES = 0.1, 0.2, 1.2
+# Where a name's own kind has a home, that of its shelf hardly counts.
+_BY_SHELF = 0.01
 
 
 def place(known: Catalogue, new: Corpus) -> Placed:
     """Each new text's category by its neighbours' vote, and whether it should found one instead."""
+    known, new = _as_the_method_sees(known, new)
     old, fresh = side_by_side(known, new)
     near = old.nearest(neighbour_count(len(known.texts) + len(new.texts)), fresh)
     homes = _homes(known, new.readings)
@@ -41,9 +46,17 @@ def place(known: Catalogue, new: Corpus) -> Placed:
 
 def vote(known: Catalogue, new: Corpus) -> Assigned:
     """Each new text's category among the known ones."""
+    known, new = _as_the_method_sees(known, new)
     count = min(_VOTERS, neighbour_count(len(known.texts) + len(new.texts)))
     old, fresh = side_by_side(known, new)
     return _count_votes(known, old.nearest(count, fresh), new.readings, _homes(known, new.readings))
+
+
+def _as_the_method_sees(known: Catalogue, new: Corpus) -> tuple[Catalogue, Corpus]:
+    """MAC or A²SNMF alone places by its own view, and without the lexicon."""
+    if new.method not in OWN_VIEW:
+        return known, new
+    return replace(known, lexical_weight=OWN_VIEW[new.method]), replace(new, kinds=None)
 
 
 def _homes(known: Catalogue, new: Readings) -> sparse.csr_array:
@@ -62,7 +75,7 @@ def _homes(known: Catalogue, new: Readings) -> sparse.csr_array:
     )
     weights *= marks_category | holds_shelf
     homes = sparse.csr_array((len(new.kinds), categories.max() + 1))
-    for level, weight in ((KIND, 1), (SHELF, 0.01)):
+    for level, weight in ((KIND, 1), (SHELF, _BY_SHELF)):
         rows = ancestors(known.readings.kinds, level) + 1
         table = sparse.csr_array((weights, (rows, categories)), (len(kinds()) + 1, homes.shape[1]))
         homes += weight * normalize(table, "l1")[ancestors(new.kinds, level) + 1]
@@ -83,16 +96,16 @@ def _count_votes(
     semantic = _ballots(near.semantic.rows, near.semantic.cosines.clip(1e-3), n)
     trusted = trust(new)
     by_kind = sparse.diags_array(hold(trusted, near.semantic.cosines[:, 0])) @ homes
-    labels, support = _winners(known.labels, weight * lexical + (1 - weight) * semantic, by_kind)
     # A text that shares no letters with any known one has no lexical vote.
     lexical = lexical + 1e-6 * semantic
+    labels, support = _winners(known.labels, weight * lexical + (1 - weight) * semantic, by_kind)
     agreed = sum(
         share * (_winners(known.labels, view)[0] == labels)
         for share, view in ((weight, lexical), (1 - weight, semantic))
     )
     in_home = homes[np.arange(len(labels)), np.searchsorted(np.unique(known.labels), labels)]
     is_borne_out = np.maximum(_likeness(known, near) / _FAMILIAR, trusted * in_home).clip(0, 1)
-    confidence = ((0.8 * support + 0.2 * agreed) * is_borne_out).clip(0, 1)
+    confidence = ((support + FROM_AGREEMENT * (agreed - support)) * is_borne_out).clip(0, 1)
     mac, a2snmf = _winners(known.mac_labels, lexical)[0], _winners(known.a2snmf_labels, semantic)[0]
     return Assigned(labels, mac, a2snmf, confidence, confidence < DOUBTFUL)
 

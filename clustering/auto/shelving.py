@@ -21,8 +21,10 @@ _VAGUE = 0.3
 _ALIKE = 0.7
 # Where neighbours agree on nothing, a reading with this much trust stands.
 _FAINTLY_SURE = 0.3
-_ROUNDS = 4
-_FAINT = 0.02
+# Belief spreads over so many links, and is dropped below this, which keeps it sparse.
+_ROUNDS, _FAINT = 4, 0.02
+# A reading's hold rises from 0, through 1 at a trust of 0.9, to 2.5.
+_HOLD, _BEYOND_SURE = 0.2, 1.08
 # Kinds of one shelf are tied this much, times the root of the smaller's volume, so that rare
 # kinds join their siblings and common ones can stand alone.
 _KINSHIP = 0.3
@@ -43,7 +45,7 @@ def hold(trusted: np.ndarray, likeness: np.ndarray) -> np.ndarray:
 
     A sure reading outweighs them, and so does a weak one if even the nearest is not much like it.
     """
-    return 0.2 * trusted / (1.08 - trusted) / (likeness / _ALIKE).clip(0.25, 1) ** 2
+    return _HOLD * trusted / (_BEYOND_SURE - trusted) / (likeness / _ALIKE).clip(0.25, 1) ** 2
 
 
 def settle_kinds(graph: sparse.csr_array, readings: Readings, likeness: np.ndarray) -> np.ndarray:
@@ -83,7 +85,7 @@ def shelve(
     between.eliminate_zeros()
     start = None
     if previous is not None:
-        before = _commonest(node, previous)
+        before = commonest(node, previous)
         between = favour(between, before, LOYALTY)
         start = np.where(before < 0, alone[: len(shelf)], before * (shelf.max() + 2) + shelf + 1)
     labels = communities(between, volume, resolution, np.random.default_rng(seed), start)[node]
@@ -97,10 +99,10 @@ def shelve(
 
 def of_clusters(labels: np.ndarray, kinds: np.ndarray, level: int) -> np.ndarray:
     """Each cluster's commonest ancestor at a level."""
-    return _commonest(labels, ancestors(kinds, level))
+    return commonest(labels, ancestors(kinds, level))
 
 
-def _commonest(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
+def commonest(groups: np.ndarray, values: np.ndarray) -> np.ndarray:
     ids, columns = np.unique(values, return_inverse=True)
     return ids[largest(membership(groups).T @ membership(columns))[0]]
 

@@ -7,6 +7,7 @@ from scipy import sparse
 
 from clustering import mac as mac_stages
 from clustering.a2snmf import factorise, normalise, reassign
+from clustering.a2snmf._spaces import text_space
 from clustering.auto import views
 from clustering.auto.combination import combine
 from clustering.auto.communities import membership, renumber
@@ -14,10 +15,13 @@ from clustering.auto.corpus import Corpus
 from clustering.auto.partition import (
     as_links,
     cluster_count,
+    favour,
     neighbour_count,
     quick_partition,
     rank_graph,
+    repartition,
 )
+from clustering.auto.shelving import commonest
 from clustering.neighbours import nearest
 from clustering.results import (
     A2snmfFit,
@@ -30,8 +34,12 @@ from clustering.results import (
 )
 from clustering.rows import normalize
 
+# Larger blocks chain unlike names into one subspace.
 _BLOCK_SIZE = 8
+# From a good start, the factorisation has settled by then.
 _ITERATIONS = 15
+# Spectral clustering cannot start from the last categories, so a refit favours them strongly.
+_MAC_LOYALTY = 3
 
 
 def subspaces(features: Features) -> Subspaces:
@@ -50,7 +58,10 @@ def mac(corpus: Corpus, groups: Subspaces, angles: Angles) -> MacFit:
     closeness = angles.dissimilarity.copy()
     closeness.data = 1 - closeness.data
     graph = rank_graph(closeness)
-    labels = mac_stages.spectral_clustering(graph, cluster_count(graph, corpus), corpus.seed)
+    cut, count = graph, cluster_count(graph, corpus)
+    if corpus.method == "mac" and corpus.previous is not None:
+        cut = favour(graph, commonest(groups.subspace, corpus.previous), _MAC_LOYALTY)
+    labels = mac_stages.spectral_clustering(cut, count, corpus.seed)
     sizes = np.bincount(groups.subspace)
     spread = membership(groups.subspace) @ sparse.diags_array(sizes**-0.5, dtype=np.float32)
     inner = sparse.diags_array(sizes > 1, dtype=np.float32)
@@ -62,14 +73,24 @@ def affinities(corpus: Corpus, features: Features) -> Affinities:
     """The graph of the texts that are nearest in meaning."""
     n = len(corpus.texts)
     vectors = normalize(features.meaning.astype(np.float32))
-    rows, cosines = nearest(vectors, neighbour_count(n), seed=corpus.seed)
-    return Affinities(rank_graph(as_links(rows, 2 + cosines, n)), cosines.max(axis=1, initial=0))
+    if corpus.affinity == "encoder":
+        rows, cosines = nearest(vectors, neighbour_count(n), seed=corpus.seed)
+        closeness = 2 + cosines
+    else:
+        space = text_space(corpus.texts, corpus.affinity, corpus.encoder, None, corpus.seed)
+        rows, distances = space.neighbours(neighbour_count(n))
+        closeness = 1 / (1 + distances)
+        cosines = np.einsum("id,ijd->ij", vectors, vectors[rows[:, :1]])
+    return Affinities(rank_graph(as_links(rows, closeness, n)), cosines.max(axis=1, initial=0))
 
 
 def a2snmf(corpus: Corpus, affinities: Affinities) -> A2snmfFit:
     """A²SNMF's own clusters, and the texts that it sets aside as fitting none."""
     graph = affinities.semantic
-    start = quick_partition(graph, corpus)
+    if corpus.method == "a2snmf" and corpus.previous is not None:
+        start = repartition(graph, corpus.previous, cluster_count(graph, corpus), corpus.seed)
+    else:
+        start = quick_partition(graph, corpus)
     fit = factorise(normalise(graph), start, max_iter=_ITERATIONS)
     return A2snmfFit(
         renumber(reassign(graph, fit.memberships)[0]), fit.outliers, np.asarray(fit.loss_curve)

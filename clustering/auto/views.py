@@ -8,27 +8,27 @@ from scipy import sparse
 
 from clustering.auto import meaning
 from clustering.auto.corpus import Catalogue, Corpus
-from clustering.auto.words import Words, coherence, emphasis, lexical_vectors
+from clustering.auto.words import Words, lexical_vectors
 from clustering.mac.search import nearest_rows
 from clustering.neighbours import nearest
 from clustering.results import Features
 from clustering.rows import normalize
 
-_KIND_SHARE = 0.3
+# What a brand or background word still weighs as a word: a brand often sells one kind of thing.
+_BRAND_WEIGHT = 0.3
 
 
 def features(corpus: Corpus) -> Features:
     """Both views of the texts, with brands and other background words toned down."""
     words = Words.of(corpus.texts)
     vectors = meaning.centre(np.asarray(corpus.vectors, np.float32))
-    trust = meaning.familiarity(vectors, corpus.yardsticks)
-    coherent = coherence(words, meaning.towards_kinds(vectors, corpus.yardsticks, 1))
-    in_brand = words.in_brand(corpus.brands)
-    unwanted = np.maximum(meaning.background(words, coherent)[words.word], in_brand)
-    vectors = meaning.towards_kinds(vectors, corpus.yardsticks, _KIND_SHARE * trust)
-    weights = emphasis(words, coherent, trust) * np.where(in_brand, 0.3, 1)
-    vectors = meaning.without(vectors, words, unwanted).astype(np.float16)
-    return Features(lexical_vectors(words, weights), vectors, trust)
+    familiarity = meaning.familiarity(vectors, corpus.yardsticks)
+    background = meaning.background(words, vectors, corpus.yardsticks)[words.word]
+    unwanted = np.maximum(background, words.in_brand(corpus.brands))
+    vectors = meaning.main_axes(vectors)
+    vectors = meaning.without(vectors, words, unwanted)
+    lexical = lexical_vectors(words, np.interp(unwanted, [0, 1], [1, _BRAND_WEIGHT]))
+    return Features(lexical, vectors.astype(np.float16), familiarity)
 
 
 class Neighbours(NamedTuple):

@@ -1,4 +1,4 @@
-"""The lexical view: which words a name holds, and how much each says about its kind."""
+"""The lexical view: which words, and runs of letters, a name holds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,6 +9,7 @@ from scipy import sparse
 from clustering.rows import narrow, normalize
 from clustering.text import clean, tokens
 
+# Runs of letters match inflected and compound words, and get this share of a row.
 _LETTER_SHARE = 0.35
 _RUN_LENGTHS = (3, 4)
 
@@ -35,19 +36,11 @@ class Words:
     def counts(self) -> np.ndarray:
         return np.bincount(self.word)
 
-    @property
-    def position(self) -> np.ndarray:
-        return np.arange(len(self.row)) - (np.cumsum(self.lengths) - self.lengths)[self.row]
-
     def matrix(self, weights: np.ndarray | None = None) -> sparse.csr_array:
         """Texts by words."""
         weights = np.ones(len(self.row)) if weights is None else weights
         shape = len(self.lengths), len(self.vocabulary)
         return sparse.csr_array((weights.astype(np.float32), (self.row, self.word)), shape)
-
-    def mean(self, values: np.ndarray) -> np.ndarray:
-        """Each word's mean of a value per use. Rare words are pulled towards the overall mean."""
-        return (np.bincount(self.word, values) + 2 * values.mean()) / (self.counts + 2)
 
     def in_brand(self, brands: Sequence[str] | None) -> np.ndarray:
         """Whether each use is part of its text's brand, unless the text is nothing else."""
@@ -57,48 +50,6 @@ class Words:
         uses = zip(self.row.tolist(), self.word.tolist(), strict=True)
         found = np.array([self.vocabulary[word] in parts[brands[row]] for row, word in uses])
         return found & (np.bincount(self.row, found) < self.lengths)[self.row]
-
-
-def coherence(words: Words, vectors: np.ndarray) -> np.ndarray:
-    """For each word, the mean cosine between two texts that hold it."""
-    counts = words.counts
-    shared = np.flatnonzero(counts > 1)
-    if not len(shared):
-        return np.ones(len(counts))
-    sums, others = words.matrix()[:, shared].T @ vectors, counts - 1
-    total = np.zeros(len(counts))
-    total[shared] = np.einsum("ij,ij->i", sums, sums) / counts[shared] - 1
-    return ((total + 2 * total.sum() / others.sum()) / (others + 2)).clip(0.02)
-
-
-def emphasis(words: Words, coherent: np.ndarray, trust: float) -> np.ndarray:
-    """A weight per use, from where its word stands in this name and in the others.
-
-    What follows a connector ("with", "z", "de") only qualifies the product. Whether the product's
-    own word comes first or last depends on the language and the shop, so that is fitted: the
-    places where coherent words stand get more weight, as far as the encoder can be trusted.
-    """
-    row, word, position, counts = words.row, words.word, words.position, words.counts
-    first = position == 0
-    at_edge = np.bincount(word, first | (position == words.lengths[row] - 1)) / counts
-    short = np.array([len(word) <= 4 for word in words.vocabulary])
-    common = counts >= max(5, 0.002 * len(words.lengths))
-    connector = (short & common & (at_edge < 0.04) & (coherent < np.median(coherent[word])))[word]
-    end = words.lengths.copy()
-    np.minimum.at(end, row[connector], position[connector].clip(1))
-    after = position > end[row]
-    weights = np.where(connector, 0.3, np.where(after, 0.6, 1.0))
-
-    fitted = (counts[word] >= 3) & ~connector
-    if fitted.sum() < 100:
-        return weights
-    depth = ((position + 0.5) / end[row]).clip(max=1)
-    habits = [words.mean(value)[word] for value in (first, position == end[row] - 1, after, depth)]
-    frequency = np.log(counts[word])
-    design = np.column_stack([*habits, frequency, frequency**2, np.ones(len(word))])
-    slopes = np.linalg.lstsq(design[fitted], np.log(coherent[word[fitted]]))[0]
-    effect = design[:, :4] @ slopes[:4]
-    return weights * np.exp(trust * (effect - effect.mean()).clip(-1, 1))
 
 
 def lexical_vectors(words: Words, weights: np.ndarray) -> sparse.csr_array:

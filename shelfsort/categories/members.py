@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -10,6 +11,7 @@ import pandas as pd
 from clustering.auto import sampling
 from clustering.auto.corpus import Catalogue, Corpus, Readings, if_any, per_text, surest
 from clustering.lexicon.kinds import numbered
+from shelfsort.settings import Settings
 
 ASSIGNMENT = {
     "category_id": "Int64",
@@ -20,6 +22,11 @@ ASSIGNMENT = {
     "a2snmf_cluster": "Int64",
     "follows": "Int64",  # the name whose category this one inherits
 }
+
+
+def fitting(settings: Settings) -> dict[str, Any]:
+    """The settings that every corpus of a run has."""
+    return settings.model_dump(include={"seed", "method", "affinity", "encoder"})
 
 
 @dataclass(frozen=True)
@@ -72,7 +79,7 @@ class Names:
             numbered(found["kind"].tolist()), found["sureness"].to_numpy(), self.distinct[2]
         )
 
-    def corpus(self, seed: int) -> Corpus:
+    def corpus(self, settings: Settings) -> Corpus:
         texts, first, rows = self.distinct
         brands, departments = (
             if_any(per_text(self.table[column].tolist(), rows))
@@ -85,7 +92,7 @@ class Names:
             vectors,
             brands,
             departments,
-            seed=seed,
+            **fitting(settings),
             yardsticks=self.fetch_yardsticks(),
             kinds=kinds,
             sureness=sureness,

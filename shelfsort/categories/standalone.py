@@ -28,6 +28,8 @@ log = logging.getLogger(__name__)
 @dataclass(frozen=True)
 class Choice:
     method: str = "auto"
+    nightly: tuple[str, str] = ("auto", "encoder")
+    """The method and the affinity that `auto`'s steps are set to."""
     n_clusters: int | None = None
     granularity: float = 1.0
     encoder: str | None = None
@@ -129,5 +131,6 @@ def _fit(names: list[str], choice: Choice, hints: dict[str, Any], progress: Any)
         choice.seed,
         choice.sample_size,
         choice.lexicon,
+        *choice.nightly,
     )
     return model.fit(names, **hints, progress=progress)

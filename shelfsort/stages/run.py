@@ -26,7 +26,10 @@ LOG_EVERY_SECONDS = 30
 # A command seldom looks for garbage by itself, and a long stage may have left large arrays in it.
 COLLECT_AFTER_SECONDS = 15
 # The tasks of a run must cut the same shards and samples, whatever each worker's own file says.
-FIXED_FOR_A_RUN = ("shard_size", "sample_size", "seed", "categories", "granularity")
+FIXED_FOR_A_RUN = (
+    *("shard_size", "sample_size", "seed"),
+    *("categories", "granularity", "method", "affinity"),
+)
 
 log = logging.getLogger(__name__)
 
@@ -79,7 +82,8 @@ class Run:
         with database.transaction() as tx:
             if rejoined := tx.rows("runs.rejoin_run", kind=kind, airflow_run_id=airflow_run_id):
                 run_id, began_with = rejoined[0]
-                fixed = {name: began_with.get(name) for name in FIXED_FOR_A_RUN}
+                fields = Settings.model_fields
+                fixed = {x: began_with.get(x, fields[x].default) for x in FIXED_FOR_A_RUN}
                 return cls(settings.model_copy(update=fixed), database, run_id, progress)
             run_id = tx.value(
                 "runs.start_run",

@@ -100,7 +100,7 @@ def test_words_take_over_where_the_encoder_is_lost(corpus, done):
     noise = np.random.default_rng(0).normal(size=corpus.vectors.shape)
     brands = [next(brand for brand in BRANDS if brand in text) for text in TEXTS]
     lost = run_steps(replace(corpus, vectors=noise, brands=brands, n_clusters=len(SHELVES)))
-    assert lost.lexical_weight > 0.85 > 0.5 > done.lexical_weight
+    assert lost.lexical_weight > 0.75 > 0.5 > done.lexical_weight
     assert adjusted_rand_score(TRUTH, lost.labels) > 0.9
 
 

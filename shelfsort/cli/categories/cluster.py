@@ -31,7 +31,7 @@ Seed = Annotated[int | None, typer.Option(min=0, max=2**31 - 1, help="Default: t
 def cluster(
     file: Annotated[Path, typer.Argument(help="Any feed with a column of names.")],
     output: Annotated[Path, typer.Option(help="A .csv, .parquet or .xlsx file; - for stdout.")],
-    method: Method = Method.auto,
+    method: Annotated[Method | None, typer.Option(help="Default: as the nightly run.")] = None,
     affinity: Annotated[Affinity | None, typer.Option(help="For a2snmf.")] = None,
     word_vectors: Annotated[
         Path | None, typer.Option(help="A GloVe or word2vec file, for wmd and awe.")
@@ -58,7 +58,8 @@ def cluster(
     from shelfsort.categories.standalone import Choice, categorise
 
     choice = Choice(
-        method=method.value,
+        method=(method or Method.auto).value,
+        nightly=("auto", "encoder") if method else (settings.method, settings.affinity),
         n_clusters=clusters or settings.categories,
         granularity=settings.granularity,
         encoder=settings.encoder,

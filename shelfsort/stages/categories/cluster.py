@@ -32,7 +32,7 @@ def features(run: Run) -> Counts:
         from shelfsort.stages.categories.encoding import NameLoader
 
         to_fit = NameLoader(run).load(draft[draft["to_fit"]]).sample(settings.sample_size)
-        corpus = to_fit.corpus(settings.seed)
+        corpus = to_fit.corpus(settings)
         # These settings speak of a whole catalogue, and not of a later night's few new kinds.
         if not parts:
             corpus = replace(
@@ -44,7 +44,7 @@ def features(run: Run) -> Counts:
 
 @stage
 def cut_graph(run: Run) -> Counts:
-    """Cut the sum of the two methods' graphs into clusters."""
+    """Cut the two methods' graphs into clusters, or take one method's own."""
     if not run.has(methods.TEXTS):
         return {"shards": 0}
     from shelfsort.stages.categories.encoding import NameLoader

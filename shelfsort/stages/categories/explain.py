@@ -17,12 +17,21 @@ SAMPLE = 80
 SHARING = 30
 RARE_WORDS = 5
 SOURCES = {
-    "clustered": "clustered by its kind, its words and its meaning",
-    "placed": "placed by its kind and its neighbours",
+    "clustered": "clustered",
+    "placed": "placed by its neighbours",
     "renamed": "inherited from the product's earlier name, {follows}",
     "same words": "the same words as {follows}",
     "unusable": "it has no usable word",
     "person": "placed by a person",
+}
+# What a rollback restores was made by no run, so its method is not known.
+BY_METHOD = {
+    ("clustered", "auto"): "clustered by its kind, its words and its meaning",
+    ("clustered", "mac"): "clustered by MAC, from its words",
+    ("clustered", "a2snmf"): "clustered by A²SNMF, from its meaning",
+    ("placed", "auto"): "placed by its kind and its neighbours",
+    ("placed", "mac"): "placed by the names nearest in words",
+    ("placed", "a2snmf"): "placed by the names nearest in meaning",
 }
 
 
@@ -73,7 +82,8 @@ def explain(tx: Transaction, name_id: int) -> Explanation:
 
 
 def how(assignment: Row) -> str:
-    return SOURCES[assignment.source].format(follows=assignment.follows)
+    text = BY_METHOD.get((assignment.source, assignment.method), SOURCES[assignment.source])
+    return text.format(follows=assignment.follows)
 
 
 def _kind(tx: Transaction, name_id: int) -> str:

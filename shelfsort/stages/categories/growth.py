@@ -12,11 +12,22 @@ REMEDY = "`shelfsort refit --preview` shows the moves."
 def note_fit(tx: Transaction, release: int) -> None:
     """This release has published a fit of the whole catalogue."""
     witnesses = tx.value("categories.witnesses", release=release)
-    tx.run("categories.add_fit_check", witnesses=witnesses, trial=None)
+    _note(tx, witnesses, None, *tx.rows("categories.method_of_run", release=release)[0])
 
 
 def note_trial(tx: Transaction, witnesses: str, figures: Counts) -> None:
-    tx.run("categories.add_fit_check", witnesses=witnesses, trial=json.dumps(figures))
+    _note(tx, witnesses, json.dumps(figures), *fitted_by(tx))
+
+
+def _note(tx: Transaction, witnesses: str, trial: str | None, method: str, affinity: str) -> None:
+    fit = {"method": method, "affinity": affinity}
+    tx.run("categories.add_fit_check", witnesses=witnesses, trial=trial, **fit)
+
+
+def fitted_by(tx: Transaction) -> tuple[str, str]:
+    """The method and the affinity behind the live categories."""
+    checks = tx.rows("categories.standing_fit_check")
+    return (checks[0].method, checks[0].affinity) if checks else ("auto", "encoder")
 
 
 def is_trial_due(run: Run) -> bool:
@@ -29,7 +40,13 @@ def is_trial_due(run: Run) -> bool:
 
 
 def outgrown(tx: Transaction) -> str | None:
-    """What a refit would gain, if the last trial found it worth making."""
+    """Why to refit: the method has been changed, or the last trial found a gain."""
+    for wanted in tx.rows("categories.method_of_run", release=None):
+        if tuple(wanted) != (live := fitted_by(tx)) and tx.rows("categories.live_categories"):
+            return (
+                "The categories were found by {} (affinity {}), but the last run was set to {} "
+                "(affinity {}). Known names keep their categories until a refit."
+            ).format(*live, *wanted)
     check = next(iter(tx.rows("categories.standing_fit_check")), None)
     if not (check and check.trial and check.trial["outgrown"]):
         return None

@@ -13,6 +13,7 @@ import pandas as pd
 
 from clustering import results
 from clustering.results import Clustering
+from shelfsort.errors import ShelfsortError
 from shelfsort.stages.run import Counts, Handoff, Run, stage
 
 if TYPE_CHECKING:
@@ -81,7 +82,11 @@ def mac(run: Run) -> Counts:
 def affinities(run: Run) -> Counts:
     from clustering.auto import steps
 
-    run.save(AFFINITIES, found := steps.affinities(_corpus(run), run.load(FEATURES)))
+    try:
+        found = steps.affinities(_corpus(run), run.load(FEATURES))
+    except ValueError as error:  # The affinity's model is missing or unfit.
+        raise ShelfsortError(str(error)) from error
+    run.save(AFFINITIES, found)
     return {"pairs": found.semantic.nnz}
 
 
@@ -123,7 +128,7 @@ def vote(run: Run, *, shard: int) -> Counts:
     from clustering.auto.corpus import Catalogue
     from shelfsort.stages.categories.encoding import NameLoader
 
-    part = NameLoader(run).load(run.load(TO_VOTE.shard(shard))).corpus(run.settings.seed)
+    part = NameLoader(run).load(run.load(TO_VOTE.shard(shard))).corpus(run.settings)
     voters = Catalogue.of(_corpus(run), run.load(FITTED))
     run.save(VOTES.shard(shard), placement.vote(voters, part))
     return {}
@@ -174,6 +179,7 @@ def save_corpus(run: Run, corpus: "Corpus") -> None:
 
 def _corpus(run: Run) -> "Corpus":
     from clustering.auto.corpus import Corpus
+    from shelfsort.categories.members import fitting
 
     arrays = run.load(ARRAYS)
     return Corpus(
@@ -185,5 +191,5 @@ def _corpus(run: Run) -> "Corpus":
         sureness=arrays.sureness,
         n_clusters=arrays.n_clusters or None,
         granularity=arrays.granularity,
-        seed=run.settings.seed,
+        **fitting(run.settings),
     )

@@ -13,6 +13,7 @@ from shelfsort.categories.refit import Refit, carry_over, unsettled
 from shelfsort.errors import ShelfsortError
 from shelfsort.stages.categories import methods
 from shelfsort.stages.categories.encoding import NameLoader, draft_encoder, publish_encoder
+from shelfsort.stages.categories.growth import fitted_by
 from shelfsort.stages.categories.kinds import lexicon_of, prepare_kinds, stored_reading
 from shelfsort.stages.categories.new_names import KNOWN, encode, plan_encoding
 from shelfsort.stages.categories.proposal import BASE, Base, is_current, propose, write_proposal
@@ -50,9 +51,12 @@ def refit_features(run: Run, fresh: bool = False) -> Counts:
 
 
 def refit_corpus(run: Run, sample: Names, fresh: bool = False) -> Corpus:
+    """Categories that another method found are no start for this one."""
+    with run.database.transaction() as tx:
+        fresh = fresh or fitted_by(tx)[0] != run.settings.method
     previous = sample.table["category_id"].to_numpy(np.int64)[sample.distinct[1]]
     return replace(
-        sample.corpus(run.settings.seed),
+        sample.corpus(run.settings),
         n_clusters=run.settings.categories,
         granularity=run.settings.granularity,
         previous=None if fresh else np.unique(previous, return_inverse=True)[1],
@@ -61,7 +65,7 @@ def refit_corpus(run: Run, sample: Names, fresh: bool = False) -> Corpus:
 
 @stage
 def cut_graph(run: Run) -> Counts:
-    """Cut the sum of the two methods' graphs into clusters."""
+    """Cut the two methods' graphs into clusters, or take one method's own."""
     return methods.plan_vote(run, _unsettled(run, methods.combine(run)))
 
 

@@ -6,5 +6,8 @@ CREATE TABLE fit_check (
     -- Some assignments of the time. The check stands while they do, so it follows any rollback.
     witnesses jsonb NOT NULL,
     -- What a refit would have changed. Null for a fit that was published.
-    trial jsonb
+    trial jsonb,
+    -- The settings of the fit that was live.
+    method text NOT NULL,
+    affinity text NOT NULL
 );

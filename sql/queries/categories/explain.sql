@@ -82,7 +82,8 @@ ORDER BY c.from_release, answer;
 -- name: name_history
 SELECT
     a.from_release, r.published_at, r.reason, a.category_id, c.label, a.source, leader.name AS follows,
-    a.confidence, a.is_outlier, a.mac_cluster, a.a2snmf_cluster
+    a.confidence, a.is_outlier, a.mac_cluster, a.a2snmf_cluster,
+    (SELECT coalesce(settings ->> 'method', 'auto') FROM run WHERE run_id = r.run_id) AS method
 FROM assignment a
 JOIN release r ON r.release_id = a.from_release
 LEFT JOIN name leader ON leader.name_id = a.follows

@@ -202,6 +202,7 @@ LIMIT 12;
 WITH fit AS (
     SELECT
         run_id, kind, airflow_run_id, started_at,
+        settings ->> 'method' AS method, coalesce(settings ->> 'affinity', 'encoder') AS affinity,
         CASE
             WHEN EXISTS (
                 SELECT FROM release made JOIN release back
