@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from benchmarks.categories_ablation import ablation
 from benchmarks.categories_data import BROAD, FINE, Labelled, labelled
 from benchmarks.categories_growth import growth, upgrade
 from benchmarks.categories_nights import new_aisles, nights, refits
@@ -24,22 +25,17 @@ def quality() -> None:
     table = pd.DataFrame({name: _measure(labelled(name)) for name in FINE + BROAD}).T
     table.loc["mean of the fine sets"] = table.loc[FINE].mean()
     show("NMI at the defaults. Only the peers are told the count", table.iloc[:, :8])
-    show("NMI with a part left out, and with the true count", table.iloc[:, 8:12])
-    show("Purity", table.iloc[:, 12:])
+    show("NMI when told the count, and purity", table.iloc[:, 8:])
 
 
 def _measure(data: Labelled) -> dict[str, float]:
     corpus = data.corpus
-    fits = features, mac, affinities, a2snmf = steps.both_methods(corpus)
+    fits = steps.both_methods(corpus)
     found = steps.combine(corpus, *fits)
     parents = found.parents[found.labels]
     sections = of_clusters(parents, corpus.readings.kinds, SECTION)[parents]
     peers = peer_labels(data.table["name"].tolist(), open_encoder(), data.classes, corpus.seed)
     best_peer = max(map(data.nmi_by_row, peers.values()))
-    only_meaning = features, replace(mac, lexical=affinities.semantic), affinities, a2snmf
-    only_words = features, mac, replace(affinities, semantic=mac.lexical), a2snmf
-    right = _in_majority(data, found.labels)
-    surer = np.argsort(-found.confidence[data.rows], kind="stable")[: len(right) // 2]
     return {
         "classes": data.classes,
         "categories": found.labels.max() + 1,
@@ -49,23 +45,12 @@ def _measure(data: Labelled) -> dict[str, float]:
         "parents": parents.max() + 1,
         "NMI of parents": data.nmi(parents),
         "of sections": data.nmi(sections),
-        "no lexicon": data.nmi(steps.combine(replace(corpus, kinds=None), *fits).labels),
-        "no MAC graph": data.nmi(steps.combine(corpus, *only_meaning).labels),
-        "no A²SNMF graph": data.nmi(steps.combine(corpus, *only_words).labels),
         "true count": data.nmi(
             steps.combine(replace(corpus, n_clusters=data.classes), *fits).labels
         ),
-        "purity": right.mean(),
-        "gain of the surer half": right[surer].mean() - right.mean(),
+        "purity": data.in_majority(found.labels).mean(),
         "doubtful": found.is_outlier.mean(),
     }
-
-
-def _in_majority(data: Labelled, labels: np.ndarray) -> np.ndarray:
-    """Whether each row has its cluster's commonest true label."""
-    truth = data.table["label"]
-    commonest = truth.groupby(labels[data.rows]).transform(lambda group: group.mode()[0])
-    return (truth == commonest).to_numpy()
 
 
 def _nmi(data: Labelled, **changes: object) -> float:
@@ -121,8 +106,8 @@ def encoders() -> None:
 
 def main(*names: str) -> None:
     # `speed` comes first, because a child process inherits its parent's peak memory.
-    parts = speed, quality, hints, words, encoders, nights, growth, upgrade, new_aisles, refits
-    run_parts(parts, names)
+    fits = speed, quality, ablation, hints, words, encoders
+    run_parts((*fits, nights, growth, upgrade, new_aisles, refits), names)
 
 
 if __name__ == "__main__":

@@ -14,6 +14,7 @@ from clustering.auto.estimator import best_readings, distinct_texts
 from clustering.auto.meaning import yardstick_texts
 from clustering.encoders import DEFAULT_MODEL, open_encoder, open_name_encoder
 from clustering.lexicon.lexicon import open_lexicon
+from clustering.results import Clustering
 
 # With 50 classes or more, and with a few broad ones.
 FINE = [
@@ -42,6 +43,18 @@ class Labelled:
     def nmi_by_row(self, labels: np.ndarray, truth: np.ndarray | None = None) -> float:
         truth = self.table["label"].to_numpy() if truth is None else truth
         return normalized_mutual_info_score(truth[self.is_reported], labels[self.is_reported])
+
+    def in_majority(self, labels: np.ndarray) -> np.ndarray:
+        """Whether each row has its cluster's commonest true label."""
+        truth = self.table["label"]
+        commonest = truth.groupby(labels[self.rows]).transform(lambda group: group.mode()[0])
+        return (truth == commonest).to_numpy()
+
+    def surer_half_gain(self, found: Clustering) -> float:
+        """How much purer the more confident half of the rows is than all of them."""
+        right = self.in_majority(found.labels)
+        surer = np.argsort(-found.confidence[self.rows], kind="stable")[: len(right) // 2]
+        return right[surer].mean() - right.mean()
 
     @cached_property
     def is_reported(self) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Later nights and refits: do the categories stay put, and do new kinds get new ones?"""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,10 +10,9 @@ from sklearn.metrics.cluster import contingency_matrix
 
 from benchmarks.categories_data import SEEDS, labelled, part_of
 from benchmarks.common import show
-from clustering.auto.combination import combine
 from clustering.auto.corpus import Catalogue, Corpus
 from clustering.auto.placement import place
-from clustering.auto.steps import both_methods, run_steps
+from clustering.auto.steps import run_steps
 
 
 def _first_fit(corpus: Corpus, chosen: np.ndarray) -> tuple[np.ndarray, float]:
@@ -85,19 +85,20 @@ def _moved(before: np.ndarray, after: np.ndarray) -> float:
 def refits() -> None:
     """Refit after 2% new names. Then spoil the last fit, to see that a refit still repairs."""
     table = {}
-    for name in ("instacart", "ecoicop_pl", "mercadona", "hongkong_zh", "hongkong_daily"):
+    names = "ecoicop_pl", "mercadona", "hongkong_zh", "hongkong_daily"
+    for method, name in [("auto", "instacart"), *product(("auto", "mac", "a2snmf"), names)]:
         data = labelled(name)
+        data = replace(data, corpus=replace(data.corpus, method=method))
         rng = np.random.default_rng(0)
         new = rng.random(len(data.corpus.texts)) < 0.02
         first, weight = _first_fit(data.corpus, ~new)
         before = _night(data.corpus, first, weight, new)
-        fits = both_methods(corpus := replace(data.corpus, previous=before, seed=1))
-        done = combine(corpus, *fits)
-        afresh = combine(replace(corpus, previous=None), *fits).labels
+        corpus = replace(data.corpus, seed=1)
+        done, afresh = run_steps(replace(corpus, previous=before)), run_steps(corpus).labels
         # Categories joined in pairs, and a tenth of the names scattered.
         spoilt = np.where(rng.random(len(new)) < 0.1, rng.permutation(before), before) // 2
-        repaired = combine(replace(corpus, previous=spoilt), *fits).labels
-        table[name] = {
+        repaired = run_steps(replace(corpus, previous=spoilt)).labels
+        table[method, name] = {
             "moved": _moved(before[data.rows], done.labels[data.rows]),
             "moved, fitted afresh": _moved(before[data.rows], afresh[data.rows]),
             "NMI before": data.nmi(before),

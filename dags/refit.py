@@ -118,4 +118,4 @@ def refit() -> None:
     chain(compared, published)
 
 
-refit()
+refit_dag = refit()

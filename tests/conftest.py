@@ -2,6 +2,8 @@ import compileall
 import gc
 import os
 import shutil
+import subprocess
+import sys
 import tempfile
 import uuid
 from contextlib import closing, contextmanager
@@ -47,6 +49,19 @@ def shared_data():
     if not folder.is_dir():
         pytest.skip("needs the real data sets in ../shared/data")
     return folder
+
+
+@pytest.fixture(scope="session")
+def airflow_without_scheduler(tmp_path_factory):
+    """The variables of an Airflow in which `dag.test()` can run our DAGs."""
+    variables = {
+        "AIRFLOW_HOME": str(tmp_path_factory.mktemp("airflow")),
+        "AIRFLOW__CORE__DAGS_FOLDER": str(ROOT / "dags"),
+        "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
+    }
+    migration = [sys.executable, "-m", "airflow", "db", "migrate"]
+    subprocess.run(migration, env=os.environ | variables, check=True)
+    return variables
 
 
 def administer(server, statement):

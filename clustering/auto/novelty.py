@@ -9,7 +9,16 @@ from clustering.auto.partition import as_links, neighbour_count, rank_links
 from clustering.auto.views import Nearest, Views
 from clustering.rows import normalize
 
+# Fewer unknown names than this are chance, or one product in several sizes.
 _FOUNDERS = 5
+# A text stands apart if its share of links to new texts is this far from chance towards 1: when
+# few texts are new, and when all are. On a night that is mostly new, the last share is enough.
+_BEYOND_CHANCE, _SURELY_APART = (0.2, 0.8), 0.7
+# A group's likeness to its nearest category must be below these: if it has just enough founders,
+# if it is sizeable, and if it is twice that. Sizeable is a quarter of a mean category, or 20.
+_LIKENESS_LIMITS, _SIZEABLE = (0.45, 0.85, 0.92), 20
+# A group's texts have on average this share of their links among new texts.
+_CLOSE_KNIT = 0.4
 
 
 def novel_groups(known: Catalogue, old: Views, new: Views, near: Nearest, seed: int) -> np.ndarray:
@@ -28,7 +37,8 @@ def novel_groups(known: Catalogue, old: Views, new: Views, near: Nearest, seed: 
     company = inner.sum(axis=1)
     company = (company + normalize(inner, "l1") @ company) / 2
     chance = m / (n + m)
-    apart = np.flatnonzero(company > min(chance + (1 - chance) * (0.2 + 0.6 * chance), 0.7))
+    enough = chance + (1 - chance) * np.interp(chance, [0, 1], _BEYOND_CHANCE)
+    apart = np.flatnonzero(company > min(enough, _SURELY_APART))
     if len(apart) < _FOUNDERS:
         return groups
 
@@ -46,9 +56,9 @@ def novel_groups(known: Catalogue, old: Views, new: Views, near: Nearest, seed: 
     members = np.bincount(found)
     # The group's size, less twice what its nearest category would gain on an ordinary night.
     beyond_growth = members - 2 * m / n * sizes[likeness.argmax(axis=1)]
-    sizeable = max(20, sizes.mean() / 4)
-    limit = np.interp(beyond_growth, [_FOUNDERS, sizeable, 2 * sizeable], [0.45, 0.85, 0.92])
-    close_knit = np.bincount(found, company[apart]) > 0.4 * members
+    sizeable = max(_SIZEABLE, sizes.mean() / 4)
+    limit = np.interp(beyond_growth, [_FOUNDERS, sizeable, 2 * sizeable], _LIKENESS_LIMITS)
+    close_knit = np.bincount(found, company[apart]) > _CLOSE_KNIT * members
     novel = (members >= _FOUNDERS) & close_knit & (likeness.max(axis=1) < limit)
     groups[apart] = np.where(novel[found], found, -1)
     return groups

@@ -2,8 +2,6 @@
 
 import os
 import signal
-import sys
-from subprocess import run
 
 import psutil
 import pytest
@@ -124,16 +122,9 @@ def test_two_commands_at_once(nights, start, stage):
         assert outcome(office) == night.after
 
 
-def test_the_command_overtakes_the_dag(nights, start, tmp_path):
+def test_the_command_overtakes_the_dag(nights, start, airflow_without_scheduler):
     """The demo's way of running the DAG: Airflow's own task runner, with no scheduler."""
-    from importlib.resources import files
-
-    airflow = {
-        "AIRFLOW_HOME": str(tmp_path),
-        "AIRFLOW__CORE__DAGS_FOLDER": str(files("shelfsort.dags")),
-        "AIRFLOW__CORE__LOAD_EXAMPLES": "False",
-    }
-    run([sys.executable, "-m", "airflow", "db", "migrate"], env=os.environ | airflow, check=True)
+    airflow = airflow_without_scheduler
     night = nights[2]
     with night.open() as office:
         # The DAG has done three tasks more by then: two to read the files, and the report.

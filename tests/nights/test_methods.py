@@ -1,10 +1,15 @@
 """The `method` and `affinity` settings choose what nights and refits publish."""
 
 import csv
+import os
+from concurrent.futures import ProcessPoolExecutor
+from importlib import import_module
+from multiprocessing import get_context
 
 import pytest
+from sklearn.metrics import homogeneity_score
 
-from tests.clustering.test_auto import TEXTS
+from tests.clustering.test_auto import TEXTS, TRUTH
 from tests.office import assert_refused, command
 
 LATER = TEXTS[::7]
@@ -49,3 +54,53 @@ def test_a_change_of_method_moves_nothing_until_a_refit_and_says_so(office):
 def test_an_unknown_method_is_refused(office):
     office.configure('method = "kmeans"')
     assert_refused(command("run"), "method", "a2snmf")
+
+
+def _run_dag(name, environment):
+    os.environ.update(environment)
+    dag = getattr(import_module(f"shelfsort.dags.{name}"), f"{name}_dag")
+    for task in dag.tasks:
+        task.retries = 0
+    return str(dag.test().state)
+
+
+@pytest.fixture(scope="module")
+def run_dag(airflow_without_scheduler):
+    """Airflow's own task runner, in one process that imports it once."""
+    with ProcessPoolExecutor(1, get_context("spawn")) as runner:
+        yield lambda name: runner.submit(
+            _run_dag, name, os.environ | airflow_without_scheduler
+        ).result()
+
+
+@pytest.mark.parametrize(
+    ("method", "clustered", "placed"),
+    [
+        ("auto", "by its kind, its words", "by its kind and its neighbours"),
+        ("mac", "by MAC", "nearest in words"),
+        ("a2snmf", "by A²SNMF", "nearest in meaning"),
+    ],
+)
+def test_the_dags_under_each_method(office, run_dag, method, clustered, placed):
+    office.configure(f'method = "{method}"\nmax_refit_share = 1\n[feeds]\ncurrency = "GBP"')
+    office.write("inbox/corner/2025-01-01.csv", [(name, "1.20") for name in FIRST])
+    assert run_dag("nightly") == "success"
+    first = office.categories()
+    assert clustered in office("explain", FIRST[0]).out
+    if method != "auto":
+        assert_categories_are_the_clusters_of(office, method)
+
+    office.write("inbox/corner/2025-01-02.csv", [(name, "1.25") for name in TEXTS])
+    assert run_dag("nightly") == "success"
+    second = office.categories()
+    assert first.items() < second.items()
+    assert homogeneity_score(TRUTH, [second[name] for name in TEXTS]) > 0.8
+    assert placed in office("explain", LATER[0]).out
+
+    assert run_dag("refit") == "success"
+    assert office.one("SELECT status FROM pub.run WHERE kind = 'refit'") == "succeeded"
+    after = office.categories()
+    assert sum(after[name] == second[name] for name in TEXTS) > 0.9 * len(TEXTS)
+    assert all(office.column("SELECT label FROM pub.category"))
+    if method != "auto":
+        assert_categories_are_the_clusters_of(office, method)
