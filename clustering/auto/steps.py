@@ -38,8 +38,8 @@ from clustering.rows import normalize
 _BLOCK_SIZE = 8
 # From a good start, the factorisation has settled by then.
 _ITERATIONS = 15
-# Spectral clustering cannot start from the last categories, so a refit favours them strongly.
-_MAC_LOYALTY = 3
+# A method's own clusters drift from fit to fit, so its refit favours the last ones strongly.
+_OWN_LOYALTY = 3
 
 
 def subspaces(features: Features) -> Subspaces:
@@ -60,7 +60,7 @@ def mac(corpus: Corpus, groups: Subspaces, angles: Angles) -> MacFit:
     graph = rank_graph(closeness)
     cut, count = graph, cluster_count(graph, corpus)
     if corpus.method == "mac" and corpus.previous is not None:
-        cut = favour(graph, commonest(groups.subspace, corpus.previous), _MAC_LOYALTY)
+        cut = favour(graph, commonest(groups.subspace, corpus.previous), _OWN_LOYALTY)
     labels = mac_stages.spectral_clustering(cut, count, corpus.seed)
     sizes = np.bincount(groups.subspace)
     spread = membership(groups.subspace) @ sparse.diags_array(sizes**-0.5, dtype=np.float32)
@@ -89,6 +89,7 @@ def a2snmf(corpus: Corpus, affinities: Affinities) -> A2snmfFit:
     graph = affinities.semantic
     if corpus.method == "a2snmf" and corpus.previous is not None:
         start = repartition(graph, corpus.previous, cluster_count(graph, corpus), corpus.seed)
+        graph = favour(graph, corpus.previous, _OWN_LOYALTY)
     else:
         start = quick_partition(graph, corpus)
     fit = factorise(normalise(graph), start, max_iter=_ITERATIONS)
