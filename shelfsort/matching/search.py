@@ -1,6 +1,7 @@
 """Find a few products' neighbours in a large catalogue, without reading its names again."""
 
 import zlib
+from itertools import pairwise
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,7 @@ def stored_keys(likeness: Likeness, rows: np.ndarray) -> list[str]:
     keyed = likeness.keyed[rows]
     text = hashes(likeness.names.keys)[keyed.indices].astype(">i4").tobytes().hex()
     ends = (8 * keyed.indptr.astype(np.int64)).tolist()
-    return [f"\\x{text[start:stop]}" for start, stop in zip(ends, ends[1:], strict=False)]
+    return [f"\\x{text[start:stop]}" for start, stop in pairwise(ends)]
 
 
 class Search:

@@ -27,7 +27,8 @@ _AMOUNT = re.compile(
 )
 _PER_UNIT = {fold(word): 1000 * size.quantity for word, size in _MEASURES.items()}
 _COUNT = re.compile(
-    rf"(?<![\w.,])(\d{{1,3}}) ?(?:[x×х*](?= ?\d)|(?:{units.any_word(map(fold, units.COUNTS))}){_END})"
+    rf"(?<![\w.,])(\d{{1,3}}) ?(?:[x×х*](?= ?\d)"
+    rf"|(?:{units.any_word(map(fold, units.COUNTS))}){_END})"
     r"|(?<!\w)[x×х*] ?(\d{1,2})(?![\w.,]| ?[^\W\d]{1,2}\b)"
 )
 _PIECE = regex.compile(

@@ -77,7 +77,7 @@ def test_decisions_stand_through_nights_until_they_are_undone(shops):
     assert joined(shops) == decided and articles(shops)["b-brew"] == before["a-tea"]
     for arguments, words in [
         (("join", ids["a-cola"], ids["b-cola"]), "undo it first"),
-        (("reject", ids["a-tea"], ids["b-brew"]), "split off"),
+        (("reject", ids["a-tea"], ids["b-brew"]), "split one"),
         (("split", ids["b-soap"]), "alone"),
         (("join", ids["a-tea"], 999), "no product 999"),
         (("join", 1, 1), "two different"),
@@ -138,7 +138,8 @@ def test_the_pages_compare_review_and_split(shops):
     page = site.get("/review/articles")
     assert "<b>Dove</b> soap" in text(page)
     sent = form(page, "/articles")
-    assert "Taylors" in text(page := site.post("/articles", action="reject", **sent))
+    page = site.post("/articles", action="reject", **sent)
+    assert "Taylors" in text(page)
     assert "meanwhile declined" in text(site.post("/articles", 409, action="join", **sent))
     site.post("/articles", 403, "viewer", action="join", **form(page, "/articles"))
     page = site.post("/articles", action="join", **form(page, "/articles"))

@@ -26,7 +26,7 @@ def reject(database: Database, one: int, other: int, who: str, seen: int | None 
         first, second = _pair(tx, one, other, seen)
         if first.article_id == second.article_id:
             raise ShelfsortError(
-                f"Products {one} and {other} are one article; split off the one that does not belong."
+                f"Products {one} and {other} are one article; split one of them off."
             )
         summary = f"declined to join {_named(first)} and {_named(second)}"
         decision = record(tx, "no join", summary, who)
