@@ -1,5 +1,6 @@
 """What is known of products besides their words: barcodes, sizes, brands, prices and days."""
 
+import logging
 import re
 
 import numpy as np
@@ -15,11 +16,29 @@ OTHER_BRAND = -3.0
 # GS1 leaves these ranges to each shop, for weighed goods and its own use.
 _IN_STORE = re.compile(r"0(?:2|0[24])|0{6}[02]")
 
+log = logging.getLogger(__name__)
+
 
 def barcodes(gtins: pd.Series) -> np.ndarray:
     """Equal numbers for equal barcodes, and -1 where there is none that holds across shops."""
     padded = gtins.astype("str").str.zfill(14)
-    return pd.factorize(padded.mask(padded.str.match(_IN_STORE.pattern, na=True)))[0]
+    is_own = padded.str.match(_IN_STORE.pattern, na=True)
+    return pd.factorize(padded.mask(is_own | fail_their_check(gtins)))[0]
+
+
+def fail_their_check(gtins: pd.Series) -> np.ndarray:
+    """Which barcodes have a wrong last digit."""
+    fails = gtins.notna().to_numpy(copy=True)
+    text = "".join(gtin.zfill(14) for gtin in gtins[fails].tolist())
+    digits = np.frombuffer(text.encode(), np.uint8).reshape(-1, 14) - ord("0")
+    fails[fails.copy()] = digits @ np.tile([3, 1], 7) % 10 != 0
+    return fails
+
+
+def warn_of_barcodes(gtins: pd.Series) -> None:
+    if len(wrong := gtins[fail_their_check(gtins)]):
+        said = "Barcodes that join nothing, as their check digit is wrong: %d, such as %s."
+        log.warning(said, len(wrong), wrong.iloc[0])
 
 
 class Facts:

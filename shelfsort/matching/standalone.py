@@ -14,7 +14,7 @@ from shelfsort.feeds.identity import fold
 from shelfsort.feeds.options import ReadOptions
 from shelfsort.feeds.reader import open_feed, read_numbered_rows
 from shelfsort.lexicon import lexicon_with
-from shelfsort.matching.facts import Facts
+from shelfsort.matching.facts import Facts, warn_of_barcodes
 from shelfsort.matching.joining import match
 from shelfsort.matching.likeness import Likeness
 
@@ -68,6 +68,7 @@ def _match_records(records: pd.DataFrame, added: Sequence[Path]) -> pd.DataFrame
     products = products.assign(**{x: days[x].to_numpy() for x in days}).reset_index()
     order = products.sort_values(["name", *_IDENTITY]).index.to_numpy()
     products = products.iloc[order].reset_index(drop=True)
+    warn_of_barcodes(products["gtin"])
     lexicon, distinct = lexicon_with(added), products["name"].unique().tolist()
     readings = zip(distinct, lexicon.read(distinct, lexicon.context(distinct)), strict=True)
     kind_of = {name: kinds()[each.kind].name for name, each in readings if each.kind != UNKNOWN}

@@ -67,6 +67,8 @@ def test_an_older_home_gets_its_articles_and_can_roll_them_back(shops):
     assert joined(shops) == JOINED
     shops("rollback")
     assert set(articles(shops).values()) == {None}
+    shops("run")
+    assert joined(shops) == JOINED
 
 
 def test_decisions_stand_through_nights_until_they_are_undone(shops):

@@ -27,12 +27,14 @@ def match_products(run: Run) -> Counts:
         sizes = tx.rows("articles.count_tonight")[0]
         counts: Counts = {}
         if sizes.changed:
+            from shelfsort.matching.facts import warn_of_barcodes
             from shelfsort.stages.articles.proposal import propose
 
             found = propose(tx, sizes, USAGE.name)
             for handoff, table in zip((READ, MEMBERS, DOUBTS, USAGE), found, strict=True):
                 if len(table):
                     run.save(handoff, table, tx)
+            warn_of_barcodes(found.read["gtin"][found.read["is_changed"]])
             joined = int(found.members["score"].notna().sum())
             counts = {"products": sizes.changed, "joined": joined, "to_review": len(found.doubts)}
         blobs.save_json(tx, run.key(STATE_KEY), state)
@@ -53,14 +55,14 @@ def write_articles(run: Run, tx: Transaction, release: int | None) -> None:
     if not run.has(READ, tx):
         return
     read = run.load(READ, tx)
-    known = read[read["article_id"] > 0]
-    changed = known["product_id"][known["is_changed"]]
-    ids = {"read": id_array(known["product_id"]), "changed": id_array(changed)}
+    changed = read[read["is_changed"]]
+    ids = {"read": id_array(read["product_id"]), "changed": id_array(changed["product_id"])}
     tx.run("articles.forget_products", **ids)
     tx.copy("matched_product", read[["product_id", "listing_id", "gtin", "keys"]])
     if moves_products(run, tx):
         members = run.load(MEMBERS, tx)
-        moved = members["product_id"][members["product_id"].isin(changed)]
+        known = changed["product_id"][changed["article_id"] > 0]
+        moved = known[known.isin(members["product_id"])]
         tx.run("articles.close_members", products=id_array(moved), release=release)
         tx.copy("article_member", members.assign(from_release=release))
     if run.has(DOUBTS, tx):
