@@ -9,7 +9,7 @@ import pandas as pd
 from shelfsort.indices.basket import SHOP, Parents, ancestors
 from shelfsort.indices.chain import PRICES, SERIES, Chain, Lines
 from shelfsort.indices.rates import since_last_headline
-from shelfsort.indices.series import NEGLIGIBLE, Series
+from shelfsort.indices.series import NEGLIGIBLE, PRODUCT_GROUP, Series
 
 MOVER = ["period", "node", "cause", "listing_id", "previous_price", "price", "currency", "unit"]
 
@@ -110,7 +110,8 @@ def movers(chain: Chain, parts: list[Part], limit: int) -> pd.DataFrame:
         "contribution": due[node, month],
     }
     table = pd.concat([*found, pd.DataFrame(rest)], ignore_index=True)
-    return table.reindex(columns=[*MOVER, "contribution"]).astype({"listing_id": "Int32"})
+    table = table.reindex(columns=[*MOVER, "contribution", PRODUCT_GROUP])
+    return table.astype(dict.fromkeys(["listing_id", PRODUCT_GROUP], "Int32"))
 
 
 def odd_prices(series: Series, parts: list[Part], chain: Chain | None) -> pd.DataFrame:

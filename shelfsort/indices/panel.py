@@ -49,6 +49,26 @@ class Panel:
         at = np.searchsorted(keys, wanted).clip(max=len(keys) - 1)
         return np.where(keys[at] == wanted, order[at], -1)
 
+    def pooled(self, pool: np.ndarray) -> "Panel":
+        """Make one series of the rows that share a pool (-1 for none) and a group.
+
+        In each month one of them carries their mean, and the others count for nothing.
+        """
+        rows = np.flatnonzero((pool >= 0) & (self.group >= 0))
+        cells = pool[rows].astype(np.int64) * self.groups + self.group[rows]
+        line = np.unique(cells, return_inverse=True)[1]
+        cells = line * self.months + self.month[rows]
+        _, first, cell = np.unique(cells, return_index=True, return_inverse=True)
+        lead, line = rows[first], line[first]
+        series, group, log_price = self.series.copy(), self.group.copy(), self.log_price.copy()
+        group[rows] = -1
+        series[lead], group[lead] = self.series.max() + 1 + line, self.group[lead]
+        log_price[lead] = np.bincount(cell, self.log_price[rows]) / np.bincount(cell)
+        last_good = np.where(np.isin(self.last_good, lead), -1, self.last_good)
+        # Or a chain would keep the last markdowns of a pool that emptied, and miss its return.
+        last_good[lead] = np.where(line == np.append(-1, line[:-1]), np.roll(lead, 1), -1)
+        return Panel(series, self.month, group, log_price, self.months, self.groups, last_good)
+
     @cached_property
     def _sorted_keys(self) -> tuple[np.ndarray, np.ndarray]:
         keys = self.series * self.months + self.month

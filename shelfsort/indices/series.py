@@ -12,11 +12,15 @@ from shelfsort.indices.panel import Panel
 from shelfsort.indices.sales import without_dips
 
 NEGLIGIBLE = 1e-9
+PRODUCT_GROUP = "product_group_id"
 
 
 @dataclass(frozen=True)
 class Series:
-    """`prices` has one row per series and month, in order of month."""
+    """`prices` has one row per series and month, in order of month.
+
+    Rows that share a `PRODUCT_GROUP`, where there is that column, are compared as their mean.
+    """
 
     prices: pd.DataFrame
     months: pd.DatetimeIndex
@@ -102,6 +106,15 @@ class Series:
         rows, earlier, term = map(np.concatenate, zip(*found, strict=True))
         products = {"group": names[panel.group[rows]], "cause": "price", "contribution": 100 * term}
         tables = [self._pairs(rows, earlier).assign(**products)]
+        if PRODUCT_GROUP in self.prices:
+            pool = self.prices[PRODUCT_GROUP].array[rows]
+            tables[0] = tables[0].assign(
+                product_group_id=pool,
+                product_id=tables[0]["product_id"].where(pool.isna()),
+                previous_price=np.exp(panel.log_price[earlier]),
+                price=np.exp(panel.log_price[rows]),
+                is_size_change=tables[0]["is_size_change"] & pool.isna(),
+            )
         for cause, parts in (("other prices", others), ("window", window)):
             group, when = np.nonzero(np.abs(parts) > NEGLIGIBLE)
             table = pd.DataFrame({"period": self.months[when], "group": names[group]})
@@ -123,6 +136,8 @@ class Series:
         ids, log_price = self.fenced.ids, self.prices["log_price"].to_numpy()
         sizes = len(self.months), len(names)
         panel = Panel(ids, self.month, group, log_price, *sizes, self.fenced.last_good)
+        if PRODUCT_GROUP in self.prices:
+            panel = panel.pooled(self.prices[PRODUCT_GROUP].to_numpy(int, na_value=-1))
         return panel, pd.Index(list(names))
 
 
