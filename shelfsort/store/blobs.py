@@ -40,8 +40,8 @@ def load_json(tx: Transaction, key: str) -> Any:
     return json.loads(next(_load(tx, key)))
 
 
-def save_tables(tx: Transaction, key: str, tables: Iterable[pa.Table]) -> None:
-    _save(tx, key, map(_as_parquet, tables))
+def add_table(tx: Transaction, key: str, part: int, table: pa.Table) -> None:
+    _add(tx, key, part, _as_parquet(table))
 
 
 def load_tables(tx: Transaction, key: str, columns: list[str] | None = None) -> Iterator[pa.Table]:
@@ -50,7 +50,7 @@ def load_tables(tx: Transaction, key: str, columns: list[str] | None = None) -> 
 
 
 def save_frame(tx: Transaction, key: str, frame: pd.DataFrame) -> None:
-    save_tables(tx, key, [pa.Table.from_pandas(frame)])
+    _save(tx, key, [_as_parquet(pa.Table.from_pandas(frame))])
 
 
 def load_frame(tx: Transaction, key: str) -> pd.DataFrame:
@@ -140,7 +140,11 @@ def _as_parquet(table: pa.Table) -> bytes:
 def _save(tx: Transaction, key: str, parts: Iterable[bytes]) -> None:
     tx.run("store.delete_blob", key=key)
     for number, part in enumerate(parts):
-        tx.run("store.add_blob_part", key=key, part=number, data=part)
+        _add(tx, key, number, part)
+
+
+def _add(tx: Transaction, key: str, part: int, data: bytes) -> None:
+    tx.copy_binary("blob", [(key.encode(), part.to_bytes(4), data)], ("key", "part", "data"))
 
 
 def _load(tx: Transaction, key: str) -> Iterator[bytes]:

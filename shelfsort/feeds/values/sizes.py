@@ -84,6 +84,12 @@ def parse_size(text: str, currency: str | None = None, is_measured: bool = True)
         last = _find_counts(patterns.REMARK.sub("", rest.partition(" ; ")[2]))
         if any(word in PIECES and count > 1 for count, word in last):
             return None
+        # And "250g - 3 bags", unless they are as many and as light as tea bags.
+        if any(
+            word in ("bags", "boxes") and count > 1 and (count < 10 or best.total > 0.01 * count)
+            for count, word in last
+        ):
+            return None
     elif pieces - {best.times}:
         return None
     drained = next(
@@ -199,7 +205,7 @@ def _find_counts(text: str) -> list[tuple[int, str]]:
         while factor := patterns.TIMES_AFTER.match(text, done):
             count, done = count * int(factor[1]), factor.end()
         counts.append((count, match[2] or ("pack" if match[4] else "")))
-    if dozen := patterns.DOZEN.search(text):
+    if ("doze" in text or "doce" in text) and (dozen := patterns.DOZEN.search(text)):
         counts.append((6 if dozen[2] else 12 * int(dozen[1] or 1), ""))
     return counts
 
