@@ -39,7 +39,7 @@ def nightly(rows: pd.DataFrame, steps: list[int]) -> pd.Series:
     for step in steps:
         seen = rows[rows["month"] <= step]
         product, names = pd.factorize(seen["name"])
-        products = pd.DataFrame({"name": names}, names).reindex(columns=DESCRIPTION)
+        products = pd.DataFrame({"name": names}, names).reindex(columns=DESCRIPTION, fill_value="")
         products["group"] = groups.reindex(names, fill_value=NONE)
         prices = Prices(product, seen["month"].to_numpy(), seen["log_price"].to_numpy())
         new = place(products, prices, founders, new_ids)
@@ -149,7 +149,9 @@ def fashion() -> None:
     summary = table.groupby(["compared", "method"], sort=False).agg(
         rate=("rate", "mean"), mean_miss=("miss", "mean"), worst_miss=("miss", "max")
     )
-    show(f"Simulated fashion, 10 shops: percent a year, where the truth is {INFLATION:.0%}", summary)
+    show(
+        f"Simulated fashion, 10 shops: percent a year, where the truth is {INFLATION:.0%}", summary
+    )
 
 
 def scale() -> None:

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, SecretStr, ValidationError
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, SecretStr, ValidationError
 from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
 
 from shelfsort.errors import ShelfsortError
@@ -22,6 +22,10 @@ class IndexSettings(BaseModel):
     fence: float = Field(default=4, gt=1, allow_inf_nan=False)
     cpi_method: Literal["jevons", "chained-jevons", "geks-jevons", "tpd"] = "geks-jevons"
     min_covered: float = Field(default=0.4, ge=0, le=1)
+    # Left out when empty, so that publications from before the setting have the same method.
+    grouped: Annotated[tuple[str, ...], AfterValidator(lambda codes: tuple(sorted({*codes})))] = (
+        Field(default=(), exclude_if=lambda codes: not codes)
+    )
 
 
 class CodingSettings(BaseModel):

@@ -11,7 +11,7 @@ from shelfsort.cli import console, demo, query, services, users
 from shelfsort.cli.categories import cluster, edits, evaluate, refits
 from shelfsort.cli.coding import codes, review, taxonomy
 from shelfsort.cli.feeds import inspect, load
-from shelfsort.cli.indices import cpi, index, links, odd
+from shelfsort.cli.indices import cpi, groups, index, links, odd
 from shelfsort.errors import ShelfsortError
 
 app = typer.Typer(
@@ -37,6 +37,7 @@ for command in (
     index.freeze,
     index.export,
     index.refresh,
+    groups.groups,
     query.sql,
     services.up,
     services.down,

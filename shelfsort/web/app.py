@@ -18,7 +18,7 @@ from shelfsort.web import feeds, releases
 from shelfsort.web.categories import catalogue, edits, methods, products
 from shelfsort.web.coding import audit, review
 from shelfsort.web.host import Host, Person
-from shelfsort.web.indices import cpi, index, links, odd
+from shelfsort.web.indices import cpi, groups, index, links, odd
 from shelfsort.web.rendering import ASSETS, render, render_outage
 from shelfsort.web.wording import in_page_words
 
@@ -37,6 +37,7 @@ PAGES = (
     releases,
     cpi,
     odd,
+    groups,
 )
 TITLES = {
     400: "That did not work",

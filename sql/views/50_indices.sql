@@ -160,9 +160,12 @@ FROM index_value v CROSS JOIN index_refresh r;
 
 CREATE OR REPLACE VIEW pub.index_mover AS
 SELECT
-    m.grouped_by, m.group_id, m.period, r.retailer, l.product_id, n.name, m.previous_price,
-    m.price, m.currency, m.unit, m.contribution, m.is_size_change
+    m.grouped_by, m.group_id, m.period, r.retailer,
+    CASE WHEN g.title IS NULL THEN l.product_id END AS product_id, coalesce(g.title, n.name) AS name,
+    m.previous_price, m.price, m.currency, m.unit, m.contribution, m.is_size_change,
+    m.product_group_id
 FROM index_mover m
+LEFT JOIN product_group g USING (product_group_id)
 JOIN listing l USING (listing_id)
 JOIN name n USING (name_id)
 JOIN product p USING (product_id)

@@ -41,9 +41,11 @@ FROM cpi_value v CROSS JOIN cpi_refresh r;
 
 CREATE OR REPLACE VIEW pub.cpi_mover AS
 SELECT
-    m.period, m.code, m.cause, coalesce(r.retailer, m.retailer) AS retailer, l.product_id, n.name,
-    m.previous_price, m.price, m.currency, m.unit, m.contribution
+    m.period, m.code, m.cause, coalesce(r.retailer, m.retailer) AS retailer,
+    CASE WHEN g.title IS NULL THEN l.product_id END AS product_id, coalesce(g.title, n.name) AS name,
+    m.previous_price, m.price, m.currency, m.unit, m.contribution, m.product_group_id
 FROM cpi_mover m
+LEFT JOIN product_group g USING (product_group_id)
 LEFT JOIN listing l ON l.listing_id = m.listing_id
 LEFT JOIN name n ON n.name_id = l.name_id
 LEFT JOIN product p ON p.product_id = l.product_id

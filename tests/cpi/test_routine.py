@@ -218,3 +218,15 @@ def test_an_odd_price_is_refused_once_it_has_changed_or_its_month_is_published(o
     assert "price has meanwhile changed" in text(site.post("/prices", 409, **word, **shown))
     office("cpi", "publish", "2024-11", "-o", office.home / "cpi.xlsx")
     assert "meanwhile been published" in text(site.post("/prices", 409, **word, **shown))
+
+
+def test_what_would_mislead_gets_a_warning(office_with_cpi):
+    office = office_with_cpi
+    office("cpi", "publish", "2025-01", "-o", office.home / "cpi.xlsx")
+    assert "is provisional" in office("cpi", "--base", "2025-02").err
+    assert "is provisional" not in office("cpi", "--base", "2025-01").err
+    series = f"code,period,index\n07,2025-01,1\n{RENT},2025-01,103\n"
+    assert "link over: 07 in 2025-01." in office("series", "load", put(office, series)).err
+    weights = f"code,2024,2025\nTotal,10,10\n01,6,6\n{MILK},5,5\n{RENT},4,1\n"
+    said = office("weights", "load", put(office, weights)).err
+    assert "2025 make up 7 of their total of 10" in said and "2024 make up" not in said

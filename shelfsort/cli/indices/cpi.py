@@ -165,9 +165,10 @@ def why(
     for row in found.products[:top]:
         change = 100 * (row.price / row.previous_price - 1)
         note = f"{row.previous_price:.2f} to {row.price:.2f} per {row.unit or 'pack'}"
+        note += ", the mean of its products" * bool(row.product_group_id)
         rows += [
             [
-                "product",
+                "group" if row.product_group_id else "product",
                 row.code,
                 row.name,
                 row.contribution,

@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from collections import Counter
 from collections.abc import Hashable
 
 import numpy as np
@@ -14,10 +15,12 @@ from clustering.text import UNSPACED, repair
 ATTRIBUTES = ["brand", "kind", "retailer_category"]
 DESCRIPTION = ["name", "size", *ATTRIBUTES]
 LONGEST = 400  # characters; what follows is sales talk
+QUANTITY_DIGITS = 4
 
 _MONEY = regex.compile(r"\p{Sc} ?\d[\d.,]*|\d[\d.,]* ?[\p{Sc}元円](?! ?\d)")
+_NUMBER = regex.compile(r"\d+(?:[.,]\d+)?")
 _PIECE = regex.compile(
-    rf"(?V1)([{UNSPACED}]+)|(\d{{1,15}}(?:[.,]\d{{1,15}})?|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+)"
+    rf"(?V1)([{UNSPACED}]+)|({_NUMBER.pattern}|[[\p{{L}}\p{{M}}]--[{UNSPACED}]]+)"
 )
 
 
@@ -27,10 +30,13 @@ def vectors(products: pd.DataFrame) -> sparse.csr_array:
     Every trait counts the same. TF-IDF would favour model numbers and colours, which are just
     what a successor does not share.
     """
+    texts = products["brand"].fillna("") + " " + products["name"].str[:LONGEST]
+    texts = [_MONEY.sub(" ", repair(text)) for text in texts + " " + products["size"].fillna("")]
+    uses = Counter(number for text in texts for number in set(_NUMBER.findall(text)))
     places: dict[Hashable, int] = {}
     columns, ends = array("i"), array("q", [0])
-    for name, size, *attributes in products[DESCRIPTION].fillna("").to_numpy():
-        found = _traits(f"{attributes[0]} {name[:LONGEST]} {size[:LONGEST]}")
+    for text, attributes in zip(texts, products[ATTRIBUTES].fillna("").to_numpy(), strict=True):
+        found = _traits(text, uses)
         found += [pair for pair in zip(ATTRIBUTES, map(repair, attributes), strict=True) if pair[1]]
         columns.extend({places.setdefault(trait, len(places)) for trait in found or [""]})
         ends.append(len(columns))
@@ -39,14 +45,15 @@ def vectors(products: pd.DataFrame) -> sparse.csr_array:
     return sparse.csr_array((values, columns, ends), (len(products), len(places)))
 
 
-def _traits(text: str) -> list[Hashable]:
-    """Words and numbers. A number also counts with each neighbour, exactly and roughly."""
+def _traits(text: str, uses: Counter[str]) -> list[Hashable]:
+    """Words and numbers. A quantity also counts with each neighbour, exactly and roughly."""
     words = [""]
-    for unspaced, word in _PIECE.findall(_MONEY.sub(" ", repair(text))):
+    for unspaced, word in _PIECE.findall(text):
         words += [word] if word else [unspaced[i : i + 2] for i in range(len(unspaced) - 1 or 1)]
     found: list[Hashable] = [*words[1:]]
     for before, word, after in zip(words, words[1:], [*words[2:], ""], strict=False):
-        if word[0].isdecimal():
+        # A long number, or one that no other product has, is a serial number and no quantity.
+        if uses[word] > 1 and len(word) <= QUANTITY_DIGITS:
             found += [(before, word), (word, after)]
             # Two scales, half a doubling apart, so that 480 and 512 share a step on one of them.
             doublings = math.log2(1 + float(word.replace(",", ".")))

@@ -61,6 +61,12 @@ def load_series(database: Database, source: Source, who: str) -> tuple[Decision,
         both = old.merge(new, "outer", on=["code", "period"], suffixes=("_old", ""), sort=True)
         _check_decembers(both, source)
         notes += _changes(both)
+        starts = both.groupby("code")["period"].min().items()
+        if late := [f"{code} in {month:%Y-%m}" for code, month in starts if month.month == 1]:
+            notes += [
+                f"Series that start in January, with no December to link over: {listed(late)}. If "
+                "the CPI starts earlier, that January is imputed; load the December to prevent it."
+            ]
         if weighted := {row.code for row in tx.rows("indices.standing_weights")} - {ALL}:
             parents = {row.code: row.parent_code for row in tx.rows("indices.index_taxonomy")}
             nodes = Basket.of(((code, "", 1) for code in weighted), parents).parent

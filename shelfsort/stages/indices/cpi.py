@@ -74,10 +74,19 @@ class Cpi:
         return table.assign(is_published=table["period"].isin(done))
 
     def base_notes(self, base: str | None) -> list[str]:
-        count = len(base_months(self.chain, base)) if base and "-" not in base else 12
-        return [f"The base is the mean of the {count} months of {base} that have a headline."] * (
-            count < 12
-        )
+        if not base:
+            return []
+        months, notes = base_months(self.chain, base), []
+        if "-" not in base and len(months) < 12:
+            notes += [
+                f"The base is the mean of the {len(months)} months of {base} that have a headline."
+            ]
+        if 0 < self.published.months <= months[-1]:
+            notes += [
+                f"The base {base} is provisional, so on it the index of published months may "
+                "still change; their rates will not."
+            ]
+        return notes
 
 
 def method_of(tx: Transaction, settings: IndexSettings) -> dict[str, Any]:
@@ -167,12 +176,15 @@ def _prices(
         if scope.shops:
             raise
         return None, []
+    notes = reading.notes(tx)
+    if settings.grouped:
+        from shelfsort.stages.indices.groups import with_groups
+
+        prices = with_groups(tx, reading, prices, settings.grouped, notes)
     names = {row.retailer_id: row.retailer for row in tx.rows("indices.shops")}
     prices["retailer"] = prices["retailer_id"].astype("category").cat.rename_categories(names)
     series = Series.of(prices, settings.fence, reading.decisions(tx), request.regular)
-    notes = reading.notes(tx) + fence_notes(tx, series, settings.fence) * int(
-        series.fenced.is_aside.any()
-    )
+    notes += fence_notes(tx, series, settings.fence) * int(series.fenced.is_aside.any())
     if request.regular:
         stated = series.prices["is_stated"].mean()
         notes += [f"Regular prices: shops stated {stated:.0%}; in the rest, short dips are filled."]

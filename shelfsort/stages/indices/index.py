@@ -13,7 +13,7 @@ from shelfsort.indices import GROUPINGS, METHODS, THIN
 from shelfsort.indices.aggregate import aggregate, coverage, elementary_codes, lift
 from shelfsort.indices.basket import ALL
 from shelfsort.indices.elementary import odd_prices
-from shelfsort.indices.series import Series
+from shelfsort.indices.series import PRODUCT_GROUP, Series
 from shelfsort.settings import IndexSettings
 from shelfsort.stages.indices.links import store_suggestions
 from shelfsort.stages.indices.monthly import Reading, Scope, describe, fence_notes, listed
@@ -66,6 +66,10 @@ def compute(database: Database, settings: IndexSettings, request: Request) -> Re
         reading = Reading.of(tx, request.scope)
         prices, notes = reading.prices(tx), reading.notes(tx) + notes
         labels = reading.labels(tx, prices)
+        if settings.grouped:
+            from shelfsort.stages.indices.groups import with_groups
+
+            prices = with_groups(tx, reading, prices, settings.grouped, notes)
         if request.pack_prices:
             prices = prices.assign(log_price=prices["log_pack_price"], unit="")
         series = Series.of(prices, settings.fence, reading.decisions(tx), request.regular)
@@ -108,6 +112,7 @@ def refresh(database: Database, settings: IndexSettings) -> Counts:
             return {"release": release}
         tx.run("indices.clear_index", **state)
         tx.run("indices.clear_odd_prices")
+        tx.run("indices.clear_group_mars")
         if not any(
             tx.value("indices.count_prices", release=at, month=month)
             for month, at, _ in tx.rows("indices.months_as_of", release=release, live=False)
@@ -116,7 +121,13 @@ def refresh(database: Database, settings: IndexSettings) -> Counts:
             return {"release": release, "cpi_values": store_cpi(tx, settings)}
         reading = Reading.of(tx, Scope(release))
         prices = reading.prices(tx)
+        if settings.grouped:
+            from shelfsort.stages.indices.groups import store_mars, with_groups
+
+            prices = with_groups(tx, reading, prices, settings.grouped, [])
         series = Series.of(prices, settings.fence, reading.decisions(tx))
+        if settings.grouped:
+            store_mars(tx, series)
         values = _store_index(tx, series, reading, settings.window)
         links = store_suggestions(tx, prices)
         # Where there is a CPI, it ranks them again by its weights.
@@ -174,6 +185,10 @@ def _movers(tx: Transaction, causes: pd.DataFrame, limit: int, notes: list[str])
     products = products.sort_values("contribution", key=abs, ascending=False, kind="stable")
     products = products.groupby(key).head(limit)
     products = products.join(describe(tx, products["listing_id"]))
+    if PRODUCT_GROUP in products:
+        groups = products[PRODUCT_GROUP].dropna()
+        titles = tx.rows("indices.group_titles", groups=groups.unique().tolist())
+        products.loc[groups.index, "name"] = groups.map(dict(map(tuple, titles))).astype("str")
     moved = causes[causes["cause"] != "window"]
     moved = moved.assign(size=moved["contribution"].abs()).groupby(key)["size"].sum()
     windows = windows[windows["contribution"].abs() > windows.join(moved, key)["size"].fillna(1e-6)]

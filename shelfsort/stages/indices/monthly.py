@@ -87,7 +87,7 @@ class Reading:
         for release, months in groupby(self.months, lambda row: row.release_id):
             table = pa.concat_tables(_month(tx, row.month, release) for row in months)
             part = table.to_pandas(date_as_object=False).assign(release_id=release)
-            groups = _look_up(
+            groups = look_up(
                 tx, "indices.groups_of_listings", GROUPS, part["listing_id"], release=release
             )
             parts.append(part.join(groups))
@@ -160,7 +160,7 @@ def held_notes(tx: Transaction, first: datetime.date, last: datetime.date) -> li
 
 def describe(tx: Transaction, listings: pd.Series) -> pd.DataFrame:
     """The retailer, sku and name of each, in the same order."""
-    return _look_up(tx, "indices.describe_listings", LISTINGS, listings)
+    return look_up(tx, "indices.describe_listings", LISTINGS, listings)
 
 
 def read_days(
@@ -196,7 +196,7 @@ def _month(tx: Transaction, month: datetime.date, release: int) -> pa.Table:
     return table.append_column("month", pa.repeat(month, len(table)))
 
 
-def _look_up(
+def look_up(
     tx: Transaction, query: str, schema: pa.Schema, listings: pd.Series, **more: int
 ) -> pd.DataFrame:
     # As one literal: PostgreSQL parses a long ARRAY[...] slowly.

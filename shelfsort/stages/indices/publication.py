@@ -2,6 +2,7 @@
 
 import datetime
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -68,7 +69,9 @@ def publish(
         paid, regular = _both(tx, settings)
         new = slice(paid.published.months, _place(paid, last, settings) + 1)
         months = paid.chain.months[new]
-        notes = paid.notes + paid.base_notes(base)
+        # The months that are now being published count as final.
+        final = replace(paid, published=replace(paid.published, months=new.stop))
+        notes = paid.notes + final.base_notes(base)
         if base and (base if "-" in base else f"{base}-12") > f"{last:%Y-%m}":
             raise ShelfsortError(
                 f"The base {base} has months after {last:%Y-%m}, which may still change, so "

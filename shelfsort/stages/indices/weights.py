@@ -4,6 +4,7 @@ import datetime
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -18,7 +19,7 @@ from shelfsort.feeds.values.numerals import (
     plain_text,
     read_number,
 )
-from shelfsort.indices.basket import ALL
+from shelfsort.indices.basket import ALL, WHOLE, Parents, ancestors
 from shelfsort.stages.coding.sheets import open_sheet
 from shelfsort.stages.indices.monthly import listed
 
@@ -58,7 +59,7 @@ class Source:
 
 def read_weights(
     path: Path,
-    codes: Collection[str],
+    codes: Parents,
     encoding: str | None = None,
     columns: Mapping[str, str | int] | None = None,
     notes: list[str] | None = None,
@@ -66,34 +67,36 @@ def read_weights(
     """One set of weights, by code alone."""
     fields = {name: WEIGHTS[name] for name in ("code", "weight")}
     table = _Table(Source(path, columns or {}, encoding), fields, codes)
-    rows = _weights(table, {})
+    rows = _weights(table, codes, {})
     if notes is not None:
         notes += table.notes
     return {code: weight for _, code, _, weight in rows}
 
 
 def read_baskets(
-    source: Source, codes: Collection[str], shops: Mapping[str, str], year: int | None = None
+    source: Source, codes: Parents, shops: Mapping[str, str], year: int | None = None
 ) -> tuple[list[tuple[int | None, str, str | None, float]], list[str]]:
     """Rows of year, code, shop and weight, and notes. `shops` has the names by folded form."""
     table = _Table(source, WEIGHTS, codes)
     if year and (table.wide or "year" in table.column):
         raise ShelfsortError(f"{table.sheet.name} states its years; leave out --year.")
-    return _weights(table, shops, year), table.notes
+    return _weights(table, codes, shops, year), table.notes
 
 
 def _weights(
-    table: "_Table", shops: Mapping[str, str], given: int | None = None
+    table: "_Table", parents: Parents, shops: Mapping[str, str], given: int | None = None
 ) -> list[tuple[int | None, str, str | None, float]]:
     """Only the ratios matter, so they may be shares, per mille or sums of money."""
     found: dict[tuple[int | None, str, str | None], tuple[int, float]] = {}
-    spelling = dict(shops)
+    spelling, totals = dict(shops), {}
     for line, when, cell in table.cells():
         try:
             shop = table.text(line, "retailer")
             if shop and shops and fold(shop) not in shops:
                 raise ValueError(f"the shop '{shop[:100]}' is none of {listed([*shops.values()])}")
             if (code := table.code(line)) == ALL and not shop:
+                with suppress(ValueError):  # It is only a check, and may be blank.
+                    totals[given if when is None else _year(when)] = table.number(line, cell)
                 continue
             year = given if when is None else _year(when)
             key = year, code, fold(shop) or None
@@ -112,7 +115,23 @@ def _weights(
                 f"{table.sheet.name} has no weight above 0{f' for {year}' * bool(year)}; give at "
                 "least one."
             )
+        made_up = _sum_of_highest([row[1:] for row in rows if row[0] == year], parents)
+        if made_up < WHOLE * totals.get(year, 0):
+            table.notes += [
+                f"The weights{f' for {year}' * bool(year)} make up {made_up:g} of their total of "
+                f"{totals[year]:g}. The rest is ignored, so `all` and its coverage are of these alone."
+            ]
     return rows
+
+
+def _sum_of_highest(rows: list[tuple[str, str | None, float]], parents: Parents) -> float:
+    """A code with no weight of its own weighs as much as its shops."""
+    own = {code for code, shop, _ in rows if not shop}
+    return sum(
+        weight
+        for code, shop, weight in rows
+        if code != ALL and not (shop and code in own) and own.isdisjoint(ancestors(code, parents))
+    )
 
 
 def read_series(

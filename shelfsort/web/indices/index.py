@@ -54,6 +54,7 @@ def indices(
         periods=periods,
         groups=groups,
         movers=movers,
+        grouped=visit.settings.index.grouped,
         methods=METHOD_TITLES,
         chosen={"by": by, "group": group, "method": method, "month": month, "q": q},
     )

@@ -1,0 +1,60 @@
+"""Groups and MARS, with no database."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.groups import annual_rate, grouped, nightly, simulate
+from shelfsort.indices.groups import forming
+from shelfsort.indices.groups.mars import mars
+
+
+def shelf(*months):
+    rows = [(at, *each) for at, prices in enumerate(months) for each in prices.items()]
+    return pd.DataFrame(rows, columns=["month", "name", "log_price"])
+
+
+def test_mars_gives_the_published_values(shared_data):
+    sales = pd.read_csv(shared_data / "index" / "mars.csv")
+    base, now = (sales[sales["time"].str.startswith(month)] for month in ("2025-05", "2025-09"))
+    values = pd.read_csv(shared_data / "index" / "mars_values.csv")
+    assert len(values) == 21
+    for call, value in values[["call", "value"]].to_numpy():
+        attributes, score = call.split('"')[3::2]
+        old, new = (part[attributes.split("-")].agg("/".join, axis=1) for part in (base, now))
+        found = mars(*(each.to_numpy() for each in (new, now["prices"], old, now["quantities"])))
+        scores = {"product_match": found.match, "product_homogeneity": found.homogeneity}
+        assert (scores | {"MARS": found.value})[score] == pytest.approx(value, abs=1e-7)
+
+
+def test_prices_choose_only_how_fine_the_groups_are():
+    rows = simulate(0, slots=60, months=1).query("garment == 'coat'")
+    fine = nightly(rows, [0])
+    assert 1 < fine.nunique() <= 15 and nightly(rows.assign(log_price=0.0), [0]).nunique() == 1
+    for seed in range(5):
+        other = nightly(rows.assign(log_price=np.random.default_rng(seed).random(len(rows))), [0])
+        assert len(set(zip(fine, other[fine.index], strict=True))) == max(
+            fine.nunique(), other.nunique()
+        )
+
+
+@pytest.mark.parametrize("block", [2000, 16])
+def test_successors_join_and_a_grown_shelf_gets_new_groups(monkeypatch, block):
+    monkeypatch.setattr(forming, "BLOCK", block)
+    brands = [f"{a}{b}x" for a in "abcdef" for b in "abcd"]
+
+    def sold(kind, *styles):
+        return {f"{b} {kind} {b}{s}": float(at) for at, b in enumerate(brands) for s in styles}
+
+    first = sold("coat", *"klmn")
+    rows = shelf(first, sold("coat", *"opqr"), first | sold("silk evening gown", *"stuvwxyz"))
+    groups = nightly(rows, [0, 1, 2])
+    assert groups[[*first]].equals(nightly(rows, [0])[[*first]])
+    assert all(groups[f"{b} coat {b}o"] == groups[f"{b} coat {b}k"] for b in brands)
+    assert groups[[*first]].nunique() == len(brands) < groups.nunique()
+
+
+def test_groups_do_not_drift_with_markdowns():
+    rows = simulate(0)
+    assert annual_rate(rows, grouped(rows, [0, 36]), "geks-jevons") == pytest.approx(3, abs=1)
+    assert annual_rate(rows, None, "geks-jevons") < -50
