@@ -36,6 +36,7 @@ def test_bad_weights_and_series_get_one_message_and_change_nothing(office_with_c
         ("weights", "code,amount\n01,1\n", "--map weight=COLUMN"),
         ("series", "code,period,index\n07,2024-11,1\n07,2025-01,1\n", "07 in 2024-12", "December"),
         ("series", f"code,period,index\n{RENT},2026-01,1\n", "2025-12"),
+        ("series", f"code,period,index\n{TEA},2025-01,1\n", f"{TEA} in 2024-12", "repeat January"),
         ("series", "code,period,index\n77,2024-11,1\n", "unknown"),
         ("series", "code,period,index\n07,2024-11,1\n07,2024-11,2\n", "already"),
         ("series", "code,period,index\n07,2024-13,1\n", "not a month"),
@@ -222,11 +223,16 @@ def test_an_odd_price_is_refused_once_it_has_changed_or_its_month_is_published(o
 
 def test_what_would_mislead_gets_a_warning(office_with_cpi):
     office = office_with_cpi
-    office("cpi", "publish", "2025-01", "-o", office.home / "cpi.xlsx")
+    book = office.home / "cpi.xlsx"
+    assert (
+        "is provisional"
+        not in office("cpi", "publish", "2025-01", "-o", book, "--base", "2025-01").err
+    )
     assert "is provisional" in office("cpi", "--base", "2025-02").err
     assert "is provisional" not in office("cpi", "--base", "2025-01").err
     series = f"code,period,index\n07,2025-01,1\n{RENT},2025-01,103\n"
     assert "link over: 07 in 2025-01." in office("series", "load", put(office, series)).err
+    assert "link over" not in office("series", "load", put(office, series + "07,2025-02,1\n")).err
     weights = f"code,2024,2025\nTotal,10,10\n01,6,6\n{MILK},5,5\n{RENT},4,1\n"
     said = office("weights", "load", put(office, weights)).err
     assert "2025 make up 7 of their total of 10" in said and "2024 make up" not in said

@@ -71,7 +71,9 @@ def test_a_grouped_code_from_its_first_index_to_a_publication(office):
 
     members = set(office.sql(MEMBERS))
     loaded = office.one("SELECT max(from_release) FROM shelfsort.feed_validity")
-    office("category", "split", score.category_id)
+    office("category", "split", score.category_id, "Some jeans", "--containing", "001")
     assert "keep their groups" in office("index").err and index() == after
     office("rollback", loaded)
     assert index() == pytest.approx(after[:3]) and set(office.sql(MEMBERS)) == members
+    office.configure(PLAIN + health)
+    assert list(table(office("cpi", "--code", CLOTHES))["index"]) == pytest.approx(after[:3])

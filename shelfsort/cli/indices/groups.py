@@ -26,7 +26,8 @@ def groups(
         raise ShelfsortError("Give a group or --category, not both.")
     if not (settings.grouped or group or category):
         raise ShelfsortError(
-            'No code is compared by groups; name some under [index], as in grouped = ["03"].'
+            "No code is compared by groups; name some under [index] in shelfsort.toml, as in "
+            'grouped = ["03"], or ["all"].'
         )
     with console.progress("grouping products", None):
         refresh(database := session.database(), settings)

@@ -59,14 +59,9 @@ def load_series(database: Database, source: Source, who: str) -> tuple[Decision,
         old = tx.frame("indices.standing_series")
         old = old[old["is_known"].astype(bool) & old["code"].isin(new["code"])]
         both = old.merge(new, "outer", on=["code", "period"], suffixes=("_old", ""), sort=True)
-        _check_decembers(both, source)
+        _refuse(_skipped_decembers(both), source, "add what is missing and try again")
         notes += _changes(both)
-        starts = both.groupby("code")["period"].min().items()
-        if late := [f"{code} in {month:%Y-%m}" for code, month in starts if month.month == 1]:
-            notes += [
-                f"Series that start in January, with no December to link over: {listed(late)}. If "
-                "the CPI starts earlier, that January is imputed; load the December to prevent it."
-            ]
+        notes += _check_januaries(tx, both, source)
         if weighted := {row.code for row in tx.rows("indices.standing_weights")} - {ALL}:
             parents = {row.code: row.parent_code for row in tx.rows("indices.index_taxonomy")}
             nodes = Basket.of(((code, "", 1) for code in weighted), parents).parent
@@ -87,18 +82,50 @@ def load_series(database: Database, source: Source, who: str) -> tuple[Decision,
     return decision, notes
 
 
-def _check_decembers(values: pd.DataFrame, source: Source) -> None:
-    missing = [
+def _skipped_decembers(values: pd.DataFrame) -> list[str]:
+    return [
         f"{code} in {year}-12"
         for code, months in values.groupby("code")["period"]
         for decembers in [{month.year for month in months if month.month == 12}]
         for year in range(months.min().year, months.max().year)
         if year not in decembers
     ]
-    if missing:
+
+
+def _check_januaries(tx: Transaction, both: pd.DataFrame, source: Source) -> list[str]:
+    """Refuse a series that starts in a January that would be imputed; warn if it may come to be."""
+    firsts = both.drop_duplicates("code")
+    new = firsts[firsts["index_old"].isna()][["code", "period"]].to_numpy()
+    if not (late := {code: month for code, month in new if month.month == 1}):
+        return []
+    release = tx.rows("releases.summary")[0].release_id
+    months = [row.month for row in tx.rows("indices.months_as_of", release=release, live=False)]
+    months += [row.period for row in tx.rows("indices.standing_series") if row.is_known]
+    published = [row.last_month for row in tx.rows("indices.publications")]
+    # A first month needs no link, and a published one is settled.
+    settled = max([min([*months, both["period"].min()]), *published])
+    weighted: dict[int, set[str]] = {}
+    for row in tx.rows("indices.standing_weights"):
+        weighted.setdefault(row.year or 0, set()).update([row.code] * (row.weight > 0))
+    missing = [
+        f"{code} in {month.year - 1}-12"
+        for code, month in late.items()
+        if weighted and month > settled
+        if code in weighted[max((y for y in weighted if y <= month.year), default=min(weighted))]
+    ]
+    _refuse(missing, source, "add it, or repeat January's value if there is none")
+    starts = listed([f"{code} in {month:%Y-%m}" for code, month in late.items()])
+    return [
+        f"Series that start in January, with no December to link over: {starts}. If the CPI "
+        "starts earlier, that January is imputed; load the December to prevent it."
+    ]
+
+
+def _refuse(decembers: list[str], source: Source, remedy: str) -> None:
+    if decembers:
         raise ShelfsortError(
             f"Nothing was taken from {source.path}: years are linked over December, and there "
-            f"is no index for {listed(missing)}; add what is missing and try again."
+            f"is no index for {listed(decembers)}; {remedy}."
         )
 
 
