@@ -7,6 +7,8 @@ import pytest
 from benchmarks.groups import annual_rate, grouped, nightly, simulate
 from shelfsort.indices.groups import forming
 from shelfsort.indices.groups.mars import mars
+from shelfsort.indices.series import Series
+from shelfsort.stages.indices.groups import jump_notes
 
 
 def shelf(*months):
@@ -58,3 +60,13 @@ def test_groups_do_not_drift_with_markdowns():
     rows = simulate(0)
     assert annual_rate(rows, grouped(rows, [0, 36]), "geks-jevons") == pytest.approx(3, abs=1)
     assert annual_rate(rows, None, "geks-jevons") < -50
+
+
+def test_a_group_that_leaps_is_named():
+    ids, month = [1, 2, 3, 4], pd.to_datetime(["2025-01", "2025-02"] * 2)
+    prices = pd.DataFrame({"product_id": ids, "series_id": ids, "month": month, "last_day": month})
+    prices = prices.assign(currency="EUR", unit="", days=1, log_price=np.log([1, 5, 1, 3]))
+    series = Series.of(prices.assign(product_group_id=pd.array([7, 7, 8, 8], "Int32")), 4)
+    assert "counts: group 7 in 2025-02 (times 5)." in jump_notes(series, 4)[0]
+    assert not jump_notes(series, 6)
+    assert not jump_notes(Series.of(prices.assign(product_group_id=pd.NA), 4), 4)

@@ -178,13 +178,15 @@ def _prices(
         return None, []
     notes = reading.notes(tx)
     if settings.grouped:
-        from shelfsort.stages.indices.groups import with_groups
+        from shelfsort.stages.indices.groups import jump_notes, with_groups
 
         prices = with_groups(tx, reading, prices, settings.grouped, notes)
     names = {row.retailer_id: row.retailer for row in tx.rows("indices.shops")}
     prices["retailer"] = prices["retailer_id"].astype("category").cat.rename_categories(names)
     series = Series.of(prices, settings.fence, reading.decisions(tx), request.regular)
     notes += fence_notes(tx, series, settings.fence) * int(series.fenced.is_aside.any())
+    if settings.grouped:
+        notes += jump_notes(series, settings.fence)
     if request.regular:
         stated = series.prices["is_stated"].mean()
         notes += [f"Regular prices: shops stated {stated:.0%}; in the rest, short dips are filled."]

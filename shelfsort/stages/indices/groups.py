@@ -28,7 +28,7 @@ MEMBERS = pa.schema(
 def with_groups(
     tx: Transaction, reading: Reading, prices: pd.DataFrame, codes: Sequence[str], notes: list[str]
 ) -> pd.DataFrame:
-    """Add `PRODUCT_GROUP`, which is empty outside the codes."""
+    """Add `PRODUCT_GROUP`, which is empty outside the grouped codes."""
     rows = _with_members(tx, _under(tx, prices, codes, notes))
     if len(new := rows[rows[PRODUCT_GROUP].isna() & rows["category_id"].notna()]):
         # From every month and shop, so that no flag of the first command decides the groups.
@@ -37,10 +37,14 @@ def with_groups(
         tx.lock("groups")
         _place(tx, _with_members(tx, pd.concat([new, seen], ignore_index=True)))
         rows = _with_members(tx, rows)
+    # Or a frozen month would change once such a product got a category.
+    rows.loc[rows["category_id"].isna(), PRODUCT_GROUP] = pd.NA
     is_grouped = rows[PRODUCT_GROUP].notna()
     if is_grouped.any():
         notes += [
-            f"Under {listed([*codes])}, {rows[PRODUCT_GROUP].nunique():,} groups are compared in "
+            f"Under {listed([*codes])}, "
+            * (ALL not in codes)
+            + f"{rows[PRODUCT_GROUP].nunique():,} groups are compared in "
             f"place of {rows['product_id'][is_grouped].nunique():,} products, and `matched` counts "
             "groups. A group's price is the geometric mean of its products'; see `shelfsort groups`."
         ]
@@ -54,6 +58,25 @@ def with_groups(
             "that their group was formed in. They keep their groups."
         ]
     return prices.assign(product_group_id=rows[PRODUCT_GROUP])
+
+
+def jump_notes(series: Series, fence: float) -> list[str]:
+    """The fence judges products, so it cannot see a group leap as they come and go."""
+    prices = series.prices[~series.fenced.is_aside]
+    means = prices.groupby([PRODUCT_GROUP, "month"])["log_price"].mean()
+    moves = means.groupby(PRODUCT_GROUP).diff()
+    moves = moves[moves.abs() > np.log(fence)].sort_values(key=abs, ascending=False)
+    if moves.empty:
+        return []
+    jumps = [
+        f"group {group} in {month:%Y-%m} (times {np.exp(move):.2g})"
+        for group, month, move in moves.reset_index().to_numpy()
+    ]
+    return [
+        f"As products came and went, groups' prices moved by a factor above {fence:g}, which "
+        f"counts: {listed(jumps)}. `shelfsort groups NUMBER` shows the prices, and `shelfsort odd "
+        "exclude` keeps one out."
+    ]
 
 
 def store_mars(tx: Transaction, series: Series) -> None:

@@ -67,7 +67,7 @@ def compute(database: Database, settings: IndexSettings, request: Request) -> Re
         prices, notes = reading.prices(tx), reading.notes(tx) + notes
         labels = reading.labels(tx, prices)
         if settings.grouped:
-            from shelfsort.stages.indices.groups import with_groups
+            from shelfsort.stages.indices.groups import jump_notes, with_groups
 
             prices = with_groups(tx, reading, prices, settings.grouped, notes)
         if request.pack_prices:
@@ -97,6 +97,8 @@ def compute(database: Database, settings: IndexSettings, request: Request) -> Re
             valued = index.dropna(subset="index")[["period", "group"]]
             movers = _movers(tx, causes.merge(valued), request.movers, notes)
         notes += fence_notes(tx, series, settings.fence)
+        if settings.grouped:
+            notes += jump_notes(series, settings.fence)
         notes += _cautions(series, index, request.method, settings)
     titles = taxonomy["title"].to_dict() if request.by == "code" else {}
     return Result(reading.release, index, movers, titles, notes)

@@ -12,7 +12,8 @@ def groups(visit: Visit, category: Number = 0, page: Number = 0) -> Response:
     query = "indices.groups_of_category" if category else "indices.group_mars"
     with visit.reading() as tx:
         found = paged(tx, query, page, category=category)
-    return visit.show("groups/groups", found=found, category=category)
+        label = tx.value("indices.label_of_grouped_category", category=category)
+    return visit.show("groups/groups", found=found, category=category, label=label)
 
 
 @router.get("/groups/{group}")

@@ -20,7 +20,11 @@ WHERE product_group_id = ANY(CAST(:groups AS integer[]));
 DELETE FROM group_mars;
 
 -- name: group_mars
-SELECT * FROM pub.group_mars ORDER BY mars, category_id, retailer LIMIT :limit OFFSET :offset;
+SELECT * FROM pub.group_mars ORDER BY products DESC, category_id, retailer
+LIMIT :limit OFFSET :offset;
+
+-- name: label_of_grouped_category
+SELECT min(category_label) FROM pub.group_mars WHERE category_id = :category;
 
 -- name: groups_of_category
 SELECT product_group_id, title, retailer, currency, unit, count(*) AS products
