@@ -31,6 +31,7 @@ GARMENTS = {
 COLOURS = ["black", "white", "navy", "red", "olive", "light blue", "grey marl", "pink", "camel"]
 SYLLABLES = ["al", "be", "ca", "do", "el", "fi", "ga", "ha", "io", "ju", "ka", "lo", "mi", "na"]
 INFLATION = 0.03
+SHOPS = 20
 
 
 def nightly(rows: pd.DataFrame, steps: list[int]) -> pd.Series:
@@ -110,9 +111,10 @@ def simulate(seed: int, slots: int = 150, months: int = 37) -> pd.DataFrame:
                     price = BRANDS[brand] * cuts[cut] * (1 + INFLATION) ** (launch / 12)
                     price *= random.lognormal(0, 0.15)
                     on_sale = range(max(launch, 0), min(launch + life, months))
-                    rows += [(garment, name, at, price * 0.9 ** (at - launch)) for at in on_sale]
+                    item = garment, f"{brand} {cut}", name
+                    rows += [(*item, at, price * 0.9 ** (at - launch)) for at in on_sale]
                 launch += life
-    table = pd.DataFrame(rows, columns=["garment", "name", "month", "price"])
+    table = pd.DataFrame(rows, columns=["garment", "line", "name", "month", "price"])
     return table.assign(log_price=np.log(table["price"]))
 
 
@@ -135,11 +137,12 @@ def grouped(rows: pd.DataFrame, steps: list[int]) -> pd.Series:
 
 def fashion() -> None:
     found = []
-    for seed in range(10):
+    for seed in range(SHOPS):
         rows = simulate(seed)
         last = rows["month"].max()
         for compared, groups in {
             "matched products": None,
+            "the true brands and cuts": rows.groupby("name")["line"].first().rank(method="dense"),
             "groups, formed in the first month": grouped(rows, [0, last]),
             "groups, formed with all months loaded": grouped(rows, [last]),
         }.items():
@@ -147,10 +150,14 @@ def fashion() -> None:
     table = pd.DataFrame(found, columns=["compared", "method", "rate"])
     table["miss"] = (table["rate"] - 100 * INFLATION).abs()
     summary = table.groupby(["compared", "method"], sort=False).agg(
-        rate=("rate", "mean"), mean_miss=("miss", "mean"), worst_miss=("miss", "max")
+        rate=("rate", "mean"),
+        mean_miss=("miss", "mean"),
+        worst_miss=("miss", "max"),
+        within_a_point=("miss", lambda miss: (miss <= 1).sum()),
     )
     show(
-        f"Simulated fashion, 10 shops: percent a year, where the truth is {INFLATION:.0%}", summary
+        f"Simulated fashion, {SHOPS} shops: percent a year, where the truth is {INFLATION:.0%}",
+        summary,
     )
 
 

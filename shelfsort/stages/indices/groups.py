@@ -69,7 +69,7 @@ def jump_notes(series: Series, fence: float) -> list[str]:
     if moves.empty:
         return []
     jumps = [
-        f"group {group} in {month:%Y-%m} (times {np.exp(move):.2g})"
+        f"group {group} in {month:%Y-%m} (times {np.exp(move):.4g})"
         for group, month, move in moves.reset_index().to_numpy()
     ]
     return [
