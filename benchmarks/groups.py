@@ -29,6 +29,7 @@ GARMENTS = {
     "coat": {"rain": 70, "puffer": 110, "wool": 190},
 }
 COLOURS = ["black", "white", "navy", "red", "olive", "light blue", "grey marl", "pink", "camel"]
+COLOUR_WORD = rf"\b({'|'.join(' '.join(COLOURS).split())})\b"
 SYLLABLES = ["al", "be", "ca", "do", "el", "fi", "ga", "ha", "io", "ju", "ka", "lo", "mi", "na"]
 INFLATION = 0.03
 SHOPS = 20
@@ -140,11 +141,14 @@ def fashion() -> None:
     for seed in range(SHOPS):
         rows = simulate(seed)
         last = rows["month"].max()
+        foreign = rows.assign(name=rows["name"].str.replace(COLOUR_WORD, r"\1x", regex=True))
+        own_name = dict(zip(foreign["name"], rows["name"], strict=True))
         for compared, groups in {
             "matched products": None,
             "the true brands and cuts": rows.groupby("name")["line"].first().rank(method="dense"),
             "groups, formed in the first month": grouped(rows, [0, last]),
             "groups, formed with all months loaded": grouped(rows, [last]),
+            "groups, with unknown words for colours": grouped(foreign, [0, last]).rename(own_name),
         }.items():
             found += [(compared, method, annual_rate(rows, groups, method)) for method in METHODS]
     table = pd.DataFrame(found, columns=["compared", "method", "rate"])

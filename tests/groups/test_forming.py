@@ -7,6 +7,7 @@ import pytest
 from benchmarks.groups import annual_rate, grouped, nightly, simulate
 from shelfsort.indices.groups import forming
 from shelfsort.indices.groups.mars import mars
+from shelfsort.indices.groups.traits import DESCRIPTION, vectors
 from shelfsort.indices.series import Series
 from shelfsort.stages.indices.groups import jump_notes
 
@@ -70,3 +71,15 @@ def test_a_group_that_leaps_is_named():
     assert "counts: group 7 in 2025-02 (times 5)." in jump_notes(series, 4)[0]
     assert not jump_notes(series, 6)
     assert not jump_notes(Series.of(prices.assign(product_group_id=pd.NA), 4), 4)
+
+
+def test_colours_and_sums_of_money_are_no_traits():
+    names = [
+        "Alder coat",
+        "Alder coat, light blue £20",
+        "Alder coat 黑色 $1,990",
+        "Alder Weiß coat",
+    ]
+    products = pd.DataFrame({"name": [*names, "Alder gold coat"]})
+    traits = vectors(products.reindex(columns=DESCRIPTION, fill_value="")).toarray()
+    assert traits @ traits[0] == pytest.approx([1, 1, 1, 1, (2 / 3) ** 0.5])

@@ -17,6 +17,8 @@ from shelfsort.indices.groups.traits import vectors
 
 # The mean numbers of products per group that are tried. Smaller groups die with their products.
 SIZES = (4, 6, 8, 12, 16, 24, 32, 48, 64)
+# Finer groups must gain more MARS than this: they run empty more often, and miss the next launch.
+WORTHWHILE = 0.02
 # A shelf gets more groups once it holds this many times the products that its groups began with.
 OUTGROWN = 2
 # So many products or groups, neighbours in the alphabet, are compared at once: work stays linear.
@@ -79,7 +81,7 @@ class _Shelf:
         np.maximum.at(self.last, prices.product, prices.month)
 
     def form(self, rows: np.ndarray, month: int) -> np.ndarray:
-        """Cut Ward's tree of these products at the size with the best MARS; in a tie, the largest."""
+        """Cut Ward's tree of these products into the largest groups with about the best MARS."""
         if len(rows) < 2 * SIZES[0]:
             return np.zeros(len(rows), int)
         blocks = np.array_split(rows, -(-len(rows) // BLOCK))
@@ -87,7 +89,8 @@ class _Shelf:
         # Of the sizes that give the same number of groups, one will do.
         sizes = {max(len(blocks[0]) // size, 1): size for size in SIZES}.values()
         cuts = [_cut(trees, size) for size in reversed(sizes)]
-        return max(cuts, key=lambda labels: round(self._score(rows, labels, month), 9))
+        scores = np.array([self._score(rows, labels, month) for labels in cuts])
+        return cuts[np.argmax(scores >= scores.max() - WORTHWHILE)]
 
     def _score(self, rows: np.ndarray, labels: np.ndarray, month: int) -> float:
         """The mean MARS of this month and those of the next year, each against the month before."""

@@ -11,6 +11,7 @@ import regex
 from scipy import sparse
 
 from clustering.text import UNSPACED, repair
+from shelfsort.indices.groups.colours import COLOUR
 
 ATTRIBUTES = ["brand", "kind", "retailer_category"]
 DESCRIPTION = ["name", "size", *ATTRIBUTES]
@@ -27,11 +28,12 @@ _PIECE = regex.compile(
 def vectors(products: pd.DataFrame) -> sparse.csr_array:
     """A row of length 1 for each product, from the columns of `DESCRIPTION`.
 
-    Every trait counts the same. TF-IDF would favour model numbers and colours, which are just
-    what a successor does not share.
+    Every trait counts the same. TF-IDF would favour model numbers, which are just what a
+    successor does not share.
     """
     texts = products["brand"].fillna("") + " " + products["name"].str[:LONGEST]
-    texts = [_MONEY.sub(" ", repair(text)) for text in texts + " " + products["size"].fillna("")]
+    texts += " " + products["size"].fillna("")
+    texts = [COLOUR.sub(" ", _MONEY.sub(" ", repair(text))) for text in texts]
     uses = Counter(number for text in texts for number in set(_NUMBER.findall(text)))
     places: dict[Hashable, int] = {}
     columns, ends = array("i"), array("q", [0])

@@ -46,7 +46,7 @@ def with_groups(
             * (ALL not in codes)
             + f"{rows[PRODUCT_GROUP].nunique():,} groups are compared in "
             f"place of {rows['product_id'][is_grouped].nunique():,} products, and `matched` counts "
-            "groups. A group's price is the geometric mean of its products'; see `shelfsort groups`."
+            "groups. A group's price is the geometric mean of theirs; see `shelfsort groups`."
         ]
     if alone := rows["product_id"][~is_grouped].nunique():
         notes += [f"In no group, as they have no category, so compared alone: {alone:,} products."]

@@ -119,7 +119,7 @@ def _weights(
         if made_up < WHOLE * totals.get(year, 0):
             table.notes += [
                 f"The weights{f' for {year}' * bool(year)} make up {made_up:g} of their total of "
-                f"{totals[year]:g}. The rest is ignored, so `all` and its coverage are of these alone."
+                f"{totals[year]:g}. The rest is ignored, so `all` is of these alone."
             ]
     return rows
 
