@@ -98,6 +98,11 @@ class Settings(BaseSettings):
     def lexicon_files(self) -> list[Path]:
         return [self.home / Path(path).expanduser() for path in self.lexicon]
 
+    @property
+    def fitting(self) -> dict[str, Any]:
+        """What every corpus of a run is given."""
+        return self.model_dump(include={"seed", "method", "affinity", "encoder"})
+
     def read_options(self, flags: Mapping[str, Any]) -> ReadOptions:
         return ReadOptions(
             **flags,

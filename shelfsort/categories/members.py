@@ -1,6 +1,6 @@
 """Names with their vectors, in the shapes that the clustering takes."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
@@ -11,7 +11,6 @@ import pandas as pd
 from clustering.auto import sampling
 from clustering.auto.corpus import Catalogue, Corpus, Readings, if_any, per_text, surest
 from clustering.lexicon.kinds import numbered
-from shelfsort.settings import Settings
 
 ASSIGNMENT = {
     "category_id": "Int64",
@@ -22,11 +21,6 @@ ASSIGNMENT = {
     "a2snmf_cluster": "Int64",
     "follows": "Int64",  # the name whose category this one inherits
 }
-
-
-def fitting(settings: Settings) -> dict[str, Any]:
-    """The settings that every corpus of a run has."""
-    return settings.model_dump(include={"seed", "method", "affinity", "encoder"})
 
 
 @dataclass(frozen=True)
@@ -79,7 +73,7 @@ class Names:
             numbered(found["kind"].tolist()), found["sureness"].to_numpy(), self.distinct[2]
         )
 
-    def corpus(self, settings: Settings) -> Corpus:
+    def corpus(self, fitting: Mapping[str, Any]) -> Corpus:
         texts, first, rows = self.distinct
         brands, departments = (
             if_any(per_text(self.table[column].tolist(), rows))
@@ -92,7 +86,7 @@ class Names:
             vectors,
             brands,
             departments,
-            **fitting(settings),
+            **fitting,
             yardsticks=self.fetch_yardsticks(),
             kinds=kinds,
             sureness=sureness,

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import replace
 from itertools import groupby
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,7 +13,6 @@ from clustering.auto.placement import FAIRLY_SURE, place
 from clustering.auto.shelving import trust
 from clustering.results import Assigned, Clustering
 from shelfsort.categories.members import ASSIGNMENT, Names
-from shelfsort.settings import Settings
 
 # Of names whose kind the lexicon does not know.
 MIN_NEW_CATEGORY = 3
@@ -74,9 +74,9 @@ def needed(known: Names, draft: pd.DataFrame, sample_size: int) -> Names:
     return known.where(known.table.index.isin(ids))
 
 
-def placements(new: Names, voters: Catalogue, settings: Settings) -> pd.DataFrame:
+def placements(new: Names, voters: Catalogue, fitting: Mapping[str, Any]) -> pd.DataFrame:
     """The vote on each name, and whether it is `to_fit` instead."""
-    placed, rows = place(voters, new.corpus(settings)), new.distinct[2]
+    placed, rows = place(voters, new.corpus(fitting)), new.distinct[2]
     table = new.table.assign(to_fit=placed.novel[rows])
     fill(table, table.index, placed, rows)
     # Until they are known to found a category, these are names that fit nowhere.

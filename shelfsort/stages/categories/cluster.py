@@ -32,7 +32,7 @@ def features(run: Run) -> Counts:
         from shelfsort.stages.categories.encoding import NameLoader
 
         to_fit = NameLoader(run).load(draft[draft["to_fit"]]).sample(settings.sample_size)
-        corpus = to_fit.corpus(settings)
+        corpus = to_fit.corpus(settings.fitting)
         # These settings speak of a whole catalogue, and not of a later night's few new kinds.
         if not parts:
             corpus = replace(

@@ -128,7 +128,7 @@ def vote(run: Run, *, shard: int) -> Counts:
     from clustering.auto.corpus import Catalogue
     from shelfsort.stages.categories.encoding import NameLoader
 
-    part = NameLoader(run).load(run.load(TO_VOTE.shard(shard))).corpus(run.settings)
+    part = NameLoader(run).load(run.load(TO_VOTE.shard(shard))).corpus(run.settings.fitting)
     voters = Catalogue.of(_corpus(run), run.load(FITTED))
     run.save(VOTES.shard(shard), placement.vote(voters, part))
     return {}
@@ -179,7 +179,6 @@ def save_corpus(run: Run, corpus: "Corpus") -> None:
 
 def _corpus(run: Run) -> "Corpus":
     from clustering.auto.corpus import Corpus
-    from shelfsort.categories.members import fitting
 
     arrays = run.load(ARRAYS)
     return Corpus(
@@ -191,5 +190,5 @@ def _corpus(run: Run) -> "Corpus":
         sureness=arrays.sureness,
         n_clusters=arrays.n_clusters or None,
         granularity=arrays.granularity,
-        **fitting(run.settings),
+        **run.settings.fitting,
     )

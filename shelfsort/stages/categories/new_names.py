@@ -109,5 +109,6 @@ def place(run: Run, *, shard: int) -> Counts:
     loader, settings = NameLoader(run), run.settings
     part = loader.load(run.load(TO_PLACE.shard(shard)))
     voters = loader.load(run.load(KNOWN)).sample(settings.sample_size)
-    run.save(PLACED.shard(shard), night.placements(part, voters.catalogue(weight), settings))
+    placed = night.placements(part, voters.catalogue(weight), settings.fitting)
+    run.save(PLACED.shard(shard), placed)
     return {}

@@ -56,7 +56,7 @@ def refit_corpus(run: Run, sample: Names, fresh: bool = False) -> Corpus:
         fresh = fresh or fitted_by(tx)[0] != run.settings.method
     previous = sample.table["category_id"].to_numpy(np.int64)[sample.distinct[1]]
     return replace(
-        sample.corpus(run.settings),
+        sample.corpus(run.settings.fitting),
         n_clusters=run.settings.categories,
         granularity=run.settings.granularity,
         previous=None if fresh else np.unique(previous, return_inverse=True)[1],
