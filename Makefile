@@ -1,15 +1,36 @@
-PYTHON ?= python3
+# As requires-python in pyproject.toml.
+VERSIONS := 3.13 3.12 3.11
+# OFFLINE names a folder that `make offline` wrote. Its wheels suit one version of Python.
+ifdef OFFLINE
+VERSIONS := $(shell cat "$(OFFLINE)/python-version")
+SOURCE := --no-index --find-links "$(OFFLINE)/wheels"
+endif
+SUITS := -c 'import sys; sys.exit("%d.%d" % sys.version_info[:2] not in sys.argv)' $(VERSIONS) 2>/dev/null
+PYTHON ?= $(shell for python in python3 $(VERSIONS:%=python%); do \
+	$$python $(SUITS) && echo $$python && exit; done; echo python3)
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --quiet
+INSTALL := $(BIN)/uv pip install --python $(BIN)/python --compile-bytecode --quiet $(SOURCE)
 # Where Python may not write bytecode, each of many processes would compile the source again.
 COMPILE := $(BIN)/python -m compileall -q clustering shelfsort dags plugins
 
 .DELETE_ON_ERROR:
-.PHONY: install demo test lint extras bench lock
+.PHONY: install demo offline check-offline test lint extras bench lock
 
 install: .venv/installed
+ifdef OFFLINE
+	$(BIN)/python -m shelfsort.offline install "$(OFFLINE)"
 
-demo: .venv/installed
+$(BIN)/uv .venv/installed: | check-offline
+endif
+
+offline: .venv/installed
+	$(BIN)/python -m shelfsort.offline prepare offline
+
+check-offline:
+	@cd "$(OFFLINE)" && sha256sum --check --quiet SHA256SUMS || { \
+		echo "$(OFFLINE) is not a whole folder from 'make offline'; copy it again." >&2; exit 1; }
+
+demo: install
 	SHELFSORT_HOME="$(CURDIR)/.demo" SHELFSORT_DATABASE_URL= SHELFSORT_INBOX= $(BIN)/shelfsort demo
 
 # In file order, so that the long Airflow tests start first, and with one thread a worker.
@@ -41,8 +62,11 @@ lock: $(BIN)/uv
 		--group test -c requirements.txt -o tests/requirements.txt
 
 $(BIN)/uv:
+	@$(PYTHON) $(SUITS) || { \
+		echo "$(PYTHON) is not one of the Pythons that work here ($(VERSIONS));" \
+			"install one, or name it: make PYTHON=/path/to/python" >&2; exit 1; }
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet uv==0.13.15
+	$(BIN)/python -m pip install --quiet $(SOURCE) uv==0.13.15
 
 .venv/installed: requirements.txt pyproject.toml | $(BIN)/uv
 	$(INSTALL) -r requirements.txt -e .
