@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from shelfsort.cli import console, demo, query, services, users
+from shelfsort.cli import backup, console, demo, query, services, users
 from shelfsort.cli.categories import cluster, edits, evaluate, refits
 from shelfsort.cli.coding import codes, review, taxonomy
 from shelfsort.cli.feeds import inspect, load
@@ -41,6 +41,8 @@ for command in (
     services.up,
     services.down,
     services.status,
+    backup.backup,
+    backup.restore,
 ):
     # A query may open with a -- comment, which is no option.
     app.command(context_settings={"ignore_unknown_options": command is query.sql})(command)

@@ -25,7 +25,7 @@ log = logging.getLogger(__name__)
 def find_binaries(major: int | None) -> Path:
     """The folder of `initdb` and `pg_ctl`, in the version that wrote the data if there is any."""
     for folder in _installed():
-        found = _major_version(folder)
+        found = major_version(folder)
         if found == major or (major is None and found >= OLDEST_MAJOR):
             return folder
     return fetch_binaries(major or FETCHED_MAJOR)
@@ -34,7 +34,7 @@ def find_binaries(major: int | None) -> Path:
 def find_clients(at_least: int, because: str) -> Path:
     """The folder of `pg_dump`, `pg_restore` and `psql`. The oldest write what most can read."""
     folders = _installed("pg_restore")
-    found = {_major_version(folder, "pg_restore"): folder for folder in folders}
+    found = {major_version(folder, "pg_restore"): folder for folder in folders}
     if suitable := [major for major in found if major >= at_least]:
         return found[min(suitable)]
     try:
@@ -112,7 +112,7 @@ def _installed(program: str = "initdb") -> Iterator[Path]:
         yield from (path.parent for path in sorted(Path("/usr").glob(pattern), reverse=True))
 
 
-def _major_version(folder: Path, program: str = "postgres") -> int:
+def major_version(folder: Path, program: str = "postgres") -> int:
     """0 for a folder without that program."""
     if not (folder / program).exists():
         return 0

@@ -7,20 +7,31 @@ from sqlalchemy.exc import ArgumentError
 
 from shelfsort.errors import ShelfsortError
 from shelfsort.settings import Settings
-from shelfsort.store.database import Database
+from shelfsort.store.database import Database, Transaction
 from shelfsort.store.embedded import EmbeddedServer
 from shelfsort.store.schema import migrate
 
 
 def connect(settings: Settings, timeout: timedelta | None = None, pooled: bool = False) -> Database:
     """The configured database, started if it is the embedded one, with its schema up to date."""
+    database = reach(settings, timeout, pooled)
+
+    def back_up(tx: Transaction) -> None:
+        from shelfsort.store.backup.saving import before_upgrade
+
+        before_upgrade(settings, database.url, tx)
+
+    migrate(database, back_up if settings.database_url is None else None)
+    return database
+
+
+def reach(settings: Settings, timeout: timedelta | None = None, pooled: bool = False) -> Database:
+    """As `connect`, with the schema left as it is."""
     if settings.database_url is None:
         url = EmbeddedServer(settings.home).start()
     else:
         url = _parse(settings.database_url.get_secret_value())
-    database = Database(url, timeout, pooled)
-    migrate(database)
-    return database
+    return Database(url, timeout, pooled)
 
 
 def _parse(url: str) -> URL:

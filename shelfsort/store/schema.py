@@ -11,12 +11,13 @@ from sqlalchemy import Connection
 from sqlalchemy.exc import ProgrammingError
 
 from shelfsort.errors import ShelfsortError
-from shelfsort.store.database import SQL, Database, first_line
+from shelfsort.store.database import SQL, Database, Transaction, first_line
 
 NEWER = "The database was written by a newer shelfsort ({}); upgrade shelfsort."
 
 
-def migrate(database: Database) -> None:
+def migrate(database: Database, before: Callable[[Transaction], None] | None = None) -> None:
+    """`before` is called only if there is something to change, and while nothing has changed."""
     views = [path.read_text("utf-8") for path in sorted((SQL / "views").glob("*.sql"))]
     migrations = sorted(path.name for path in (SQL / "migrations" / "versions").glob("*.sql"))
     digest = hashlib.sha256("".join(migrations + views).encode()).hexdigest()
@@ -28,8 +29,10 @@ def migrate(database: Database) -> None:
         if digest in stored:
             return
         # Alembic would notice newer tables, but not newer views.
-        if (writer := re.search(r" by (\S+)$", stored)) and Version(writer[1]) > Version(ours):
-            raise ShelfsortError(NEWER.format(f"{writer[1]}, and this is {ours}"))
+        if Version(writer := writer_of(stored)) > Version(ours):
+            raise ShelfsortError(NEWER.format(f"{writer}, and this is {ours}"))
+        if before:
+            before(tx)
         try:
             tx.run("store.create_schema")
             _upgrade(tx.connection)
@@ -41,6 +44,12 @@ def migrate(database: Database) -> None:
                 "database that this user owns and that nothing else keeps a pub schema in."
             ) from error
         tx.run("store.set_schema_digest", digest=f"{digest} by {ours}")
+
+
+def writer_of(stored_digest: str) -> str:
+    """The version of shelfsort that last changed the schema, or 0 if it does not say."""
+    found = re.search(r" by (\S+)$", stored_digest)
+    return found[1] if found else "0"
 
 
 def sql_beside(revision_file: str) -> Callable[[], None]:

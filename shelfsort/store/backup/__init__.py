@@ -1,0 +1,1 @@
+"""The database and the settings into one file, and back."""
