@@ -37,7 +37,7 @@ def migrate(database: Database, before: Callable[[Transaction], None] | None = N
             tx.run("store.create_schema")
             _upgrade(tx.connection)
             for script in views:
-                _execute(tx.connection, script)
+                execute(tx.connection, script)
         except ProgrammingError as error:
             raise ShelfsortError(
                 f"Cannot set up the schemas shelfsort and pub ({first_line(error)}); use a "
@@ -57,7 +57,7 @@ def sql_beside(revision_file: str) -> Callable[[], None]:
     from alembic import op
 
     script = Path(revision_file).with_suffix(".sql")
-    return lambda: _execute(op.get_bind(), script.read_text("utf-8"))
+    return lambda: execute(op.get_bind(), script.read_text("utf-8"))
 
 
 def _upgrade(connection: Connection) -> None:
@@ -73,5 +73,5 @@ def _upgrade(connection: Connection) -> None:
         raise ShelfsortError(NEWER.format(error)) from error
 
 
-def _execute(connection: Connection, script: str) -> None:
+def execute(connection: Connection, script: str) -> None:
     connection.exec_driver_sql(script, execution_options={"no_parameters": True})

@@ -76,6 +76,22 @@ def test_a_kill_just_after_publishing_does_not_publish_twice(nights, start):
         assert outcome(office) == night.after
 
 
+@pytest.mark.parametrize(("number", "stage"), [(1, "validate"), (2, "publish")])
+def test_a_backup_during_a_night(nights, start, new_office, tmp_path, number, stage):
+    """The night holds its locks, and has a new month's table or a release not yet committed."""
+    night = nights[number]
+    with night.open() as office:
+        under_way = start("run", stop_at=night.write_of(stage)).stopped()
+        office("backup", tmp_path / "night.zip")
+        assert under_way.resume().code == 0
+        assert outcome(office) == night.after
+    with new_office("template0") as restored:
+        restored("restore", tmp_path / "night.zip")
+        last = "SELECT status FROM pub.run ORDER BY run_id DESC LIMIT 1"
+        assert restored.one(last) == "failed"
+        assert_the_next_run_mends_it(restored, night, start)  # With an empty inbox.
+
+
 @pytest.mark.parametrize(("stage", "crash"), [("validate", False), ("publish", True)])
 def test_postgresql_restarts(nights, start, server, stage, crash):
     night = nights[2]

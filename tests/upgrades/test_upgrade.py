@@ -64,6 +64,21 @@ def test_an_upgraded_database_has_the_views_of_a_new_one(old_office, new_office)
         assert views(old_office, "pub", "shelfsort") == views(new, "pub", "shelfsort")
 
 
+def test_a_backup_needs_no_upgrade_and_restores(old_office, new_office, tmp_path):
+    columns = views(old_office, "pub", "public")
+    state = "SELECT version_num, obj_description('shelfsort'::regnamespace) FROM shelfsort.alembic_version"
+    before, released = rows(old_office, columns), old_office.sql(state)
+    old_office("backup", tmp_path / "old.zip")
+    assert old_office.sql(state) == released
+    with new_office("template0") as restored:
+        restored("restore", tmp_path / "old.zip")
+        assert restored.sql(state) > released
+        assert rows(restored, columns) == before
+        deliver(restored.home, "corner", "2025-04-07", more=["Filtered milk 1l"])
+        restored("run")
+        assert product(restored, "category_label", "Filtered milk 1l") == "Dairy"
+
+
 def test_work_goes_on(old_office):
     office = old_office
     columns = {view: listed for view, listed in views(office, "pub").items() if view in FROZEN}

@@ -59,7 +59,7 @@ def writing(path: Path, overwrite: bool = False) -> Iterator[zipfile.ZipFile]:
     draft = path.with_name(f".{path.name}.{os.getpid()}.part")
     handle = os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600)
     try:
-        with open(handle, "wb") as file:
+        with os.fdopen(handle, "wb") as file:
             with zipfile.ZipFile(file, "w") as archive:
                 yield archive
             file.flush()

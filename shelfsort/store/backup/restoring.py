@@ -16,7 +16,7 @@ from shelfsort.store.backup.archive import Manifest
 from shelfsort.store.binaries import find_clients
 from shelfsort.store.database import Database, first_line, queries
 from shelfsort.store.embedded import EmbeddedServer
-from shelfsort.store.schema import migrate
+from shelfsort.store.schema import execute, migrate
 
 log = logging.getLogger(__name__)
 
@@ -29,9 +29,7 @@ def restore(settings: Settings, path: Path, reach: Callable[[Settings], Database
         clients = find_clients(needed, "This backup and server need")
         files = {name: zipped.read(archive.HOME + name) for name in manifest.files}
         with home.placing(settings.home, files) as differing:
-            _load_ours(database, clients, zipped)
-        if manifest.other_schemas:
-            _load_others(database, clients, zipped, manifest)
+            _load(database, clients, zipped, manifest)
     for setting in differing:
         log.warning("This home's own setting stands: %s.", setting)
     with database.transaction() as tx:
@@ -70,40 +68,46 @@ def _empty(settings: Settings, reach: Callable[[Settings], Database]) -> Iterato
         raise
 
 
-def _load_ours(database: Database, clients: Path, zipped: ZipFile) -> None:
-    before = _script("store.require_no_data", "store.drop_schemas", "store.create_schemas")
-    after = _script("store.end_runs_under_way", "store.create_reader", "store.analyse_grown")
-    try:
-        with zipped.open(archive.DUMP) as dump:
-            programs.load(clients, database.url, dump, ["shelfsort", "pub"], before, after)
-    except programs.ProgramError as error:
-        raise ShelfsortError(f"Nothing was restored ({error}); mend that and run again.") from None
+def _load(database: Database, clients: Path, zipped: ZipFile, manifest: Manifest) -> None:
+    with database.transaction() as tx:
+        were_there = {row.name for row in tx.rows("store.other_objects")}
+    failure = _try_loading(database, clients, zipped, others := manifest.other_schemas)
+    # The users' own things may need an extension or a right that this server lacks.
+    if failure and (not others or _try_loading(database, clients, zipped, [])):
+        raise ShelfsortError(f"Nothing was restored ({failure}); mend that and run again.")
     try:
         # The schema has no digest yet, so this also gives the reader its grants.
         migrate(database)
+        with database.transaction() as tx:
+            tx.run("store.let_reader_read", names=[] if failure else manifest.reader_reads)
     except BaseException:
         with database.transaction() as tx:
             tx.run("store.drop_schemas")
+            for row in tx.rows("store.other_objects"):
+                if row.name not in were_there and row.schema in others:
+                    execute(tx.connection, f"DROP {row.type} IF EXISTS {row.name} CASCADE")
         raise
-
-
-def _load_others(database: Database, clients: Path, zipped: ZipFile, manifest: Manifest) -> None:
-    """These may need an extension or a right that this server lacks, and shelfsort does not."""
-    schemas = manifest.other_schemas
-    quoted = (name.replace('"', '""') for name in schemas)
-    before = "".join(f'CREATE SCHEMA IF NOT EXISTS "{name}";\n' for name in quoted)
-    try:
-        with zipped.open(archive.DUMP) as dump:
-            programs.load(clients, database.url, dump, schemas, before, "")
-    except programs.ProgramError as error:
+    if failure:
         log.warning(
             "Your own views and tables in %s were not restored (%s); unzip the backup, and load "
             "them from %s with pg_restore --schema.",
-            *(", ".join(schemas), error, archive.DUMP),
+            *(", ".join(others), failure, archive.DUMP),
         )
-        return
-    with database.transaction() as tx:
-        tx.run("store.let_reader_read", names=manifest.reader_reads)
+
+
+def _try_loading(database: Database, clients: Path, zipped: ZipFile, others: list[str]) -> str:
+    """Return why it failed, if it did. Then nothing has changed."""
+    schemas = ["shelfsort", "pub", *others]
+    quoted = (name.replace('"', '""') for name in schemas)
+    before = _script("store.require_no_data", "store.drop_schemas")
+    before += "".join(f'CREATE SCHEMA IF NOT EXISTS "{name}";\n' for name in quoted)
+    after = _script("store.end_runs_under_way", "store.create_reader", "store.analyse_grown")
+    try:
+        with zipped.open(archive.DUMP) as dump:
+            programs.load(clients, database.url, dump, schemas, before, after)
+    except programs.ProgramError as error:
+        return str(error)
+    return ""
 
 
 def _script(*names: str) -> str:

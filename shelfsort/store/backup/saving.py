@@ -75,7 +75,7 @@ def _origin(tx: Transaction) -> Origin:
 def _write(settings: Settings, url: URL, tx: Transaction, path: Path, overwrite: bool) -> Manifest:
     clients = find_clients(tx.value("store.server_major"), "The server is")
     files, left_out = home.collect(settings)
-    others = tx.rows("store.other_relations")
+    others = tx.rows("store.other_objects")
     schemas = {row.schema: row.pattern for row in others if row.is_wanted and row.is_readable}
     skipped = [row.name for row in others if row.schema not in schemas or not row.is_readable]
     if skipped:
@@ -91,7 +91,8 @@ def _write(settings: Settings, url: URL, tx: Transaction, path: Path, overwrite:
         left_out=left_out,
     )
     selection = [f"--schema={name}" for name in ("shelfsort", "pub", *schemas.values())]
-    selection += [f"--exclude-table={row.name}" for row in others if not row.is_readable]
+    closed = [row.name for row in others if row.schema in schemas and not row.is_readable]
+    selection += [f"--exclude-table={name}" for name in closed]
     with archive.writing(path, overwrite) as zipped:
         zipped.writestr(archive.MANIFEST, manifest.model_dump_json(indent=2))
         for name, content in files.items():

@@ -20,24 +20,30 @@ SELECT current_setting('server_version_num')::integer / 10000;
 SET LOCAL idle_in_transaction_session_timeout = 0;
 SET LOCAL statement_timeout = 0;
 
--- name: other_relations
+-- name: other_objects
 -- A schema is wanted if it has something of our own user's, or a view that reads our views.
+WITH found AS (
+    SELECT
+        tableoid AS catalog, oid, relnamespace AS namespace, relowner AS owner,
+        relkind IN ('v', 'm') OR has_table_privilege(oid, 'SELECT') AND NOT row_security_active(oid) AS is_readable,
+        has_table_privilege(to_regrole('shelfsort_reader')::oid, oid, 'SELECT') AS is_for_reader
+    FROM pg_class WHERE relkind IN ('r', 'p', 'v', 'm', 'S')
+    UNION ALL
+    SELECT tableoid, oid, pronamespace, proowner, true, false FROM pg_proc
+)
 SELECT
-    nspname AS schema, quote_ident(nspname) AS pattern, format('%I.%I', nspname, relname) AS name,
-    bool_or(relowner = quote_ident(current_user)::regrole OR c.oid IN (
+    nspname AS schema, quote_ident(nspname) AS pattern, named.identity AS name, named.type,
+    bool_or(owner = quote_ident(current_user)::regrole OR found.oid IN (
         SELECT ev_class FROM pg_depend
         JOIN pg_rewrite ON classid = 'pg_rewrite'::regclass AND pg_rewrite.oid = objid
         JOIN pg_class source ON refclassid = 'pg_class'::regclass AND source.oid = refobjid
         WHERE source.relnamespace IN (to_regnamespace('shelfsort'), to_regnamespace('pub'))
     )) OVER (PARTITION BY nspname) AS is_wanted,
-    has_schema_privilege(n.oid, 'USAGE') AND (
-        relkind IN ('v', 'm') OR has_table_privilege(c.oid, 'SELECT') AND NOT row_security_active(c.oid)
-    ) AS is_readable,
-    has_table_privilege(to_regrole('shelfsort_reader')::oid, c.oid, 'SELECT') AS is_for_reader
-FROM pg_class c JOIN pg_namespace n ON n.oid = relnamespace
-WHERE relkind IN ('r', 'p', 'v', 'm', 'S') AND NOT starts_with(nspname, 'pg_')
-    AND nspname NOT IN ('information_schema', 'shelfsort', 'pub')
-    AND NOT EXISTS (SELECT FROM pg_depend WHERE objid = c.oid AND deptype = 'e')
+    is_readable AND has_schema_privilege(n.oid, 'USAGE') AS is_readable,
+    is_for_reader
+FROM found JOIN pg_namespace n ON n.oid = namespace, pg_identify_object(catalog, found.oid, 0) named
+WHERE NOT starts_with(nspname, 'pg_') AND nspname NOT IN ('information_schema', 'shelfsort', 'pub')
+    AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = catalog AND objid = found.oid AND deptype = 'e')
 ORDER BY name;
 
 -- name: require_no_data
@@ -73,10 +79,6 @@ END $$;
 
 -- name: drop_schemas
 DROP SCHEMA IF EXISTS pub, shelfsort CASCADE;
-
--- name: create_schemas
-CREATE SCHEMA shelfsort;
-CREATE SCHEMA pub;
 
 -- name: end_runs_under_way
 -- Without its Airflow id, since a new Airflow would give its first run the same, and rejoin this one.
