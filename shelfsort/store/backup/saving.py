@@ -32,9 +32,10 @@ def back_up(settings: Settings, database: Database, path: Path, overwrite: bool)
     with database.transaction() as tx:
         tx.run("store.allow_long_wait")
         tx.lock("schema")  # An upgrade waits, so the manifest describes the dump.
+        manifest = _write(settings, database.url, tx, path, overwrite)
         if not tx.value("store.holds_data"):
             log.warning("The database holds no data yet.")
-        return _write(settings, database.url, tx, path, overwrite)
+    return manifest
 
 
 def before_upgrade(settings: Settings, url: URL, tx: Transaction) -> None:
@@ -44,7 +45,7 @@ def before_upgrade(settings: Settings, url: URL, tx: Transaction) -> None:
     if (origin := _origin(tx)).is_newer():  # The upgrade will refuse it.
         return
     # Named after the state, so that an upgrade that fails again and again makes one backup.
-    state = f"{tx.value('store.schema_digest')} {tx.value('store.latest_work')}"
+    state = repr((tx.value("store.schema_digest"), tx.value("store.latest_work")))
     folder = settings.home / "backups"
     digest = hashlib.sha256(state.encode()).hexdigest()[:8]
     path = folder / f"before-upgrade-from-{origin.written_by}-{digest}.zip"
