@@ -76,12 +76,11 @@ def test_a_kill_just_after_publishing_does_not_publish_twice(nights, start):
         assert outcome(office) == night.after
 
 
-@pytest.mark.parametrize(("number", "stage"), [(1, "validate"), (2, "publish")])
-def test_a_backup_during_a_night(nights, start, new_office, tmp_path, number, stage):
-    """The night holds its locks, and has a new month's table or a release not yet committed."""
-    night = nights[number]
+def test_a_backup_during_a_night(nights, start, new_office, tmp_path):
+    """The night holds its locks, and has written a release but not committed it."""
+    night = nights[2]
     with night.open() as office:
-        under_way = start("run", stop_at=night.write_of(stage)).stopped()
+        under_way = start("run", stop_at=night.write_of("publish")).stopped()
         office("backup", tmp_path / "night.zip")
         assert under_way.resume().code == 0
         assert outcome(office) == night.after

@@ -45,7 +45,7 @@ def refuse_pooler(url: URL) -> None:
 def dump(programs: Path, url: URL, selection: Sequence[str], into: IO[bytes]) -> None:
     """pg_dump reads one snapshot, and blocks no writer."""
     address, variables = _address(url)
-    # The default level of compression takes twice as long, and saves little more.
+    # The quickest compression, since stored files and vectors gain little from more.
     command = [programs / "pg_dump", *address, "--format=custom", "--compress=1", *selection]
     with _running(command, env=variables, stdout=subprocess.PIPE) as pg_dump:
         shutil.copyfileobj(pg_dump.stdout, into, BLOCK)
