@@ -140,9 +140,12 @@ def test_into_an_embedded_database_which_is_backed_up_before_upgrades(
     with monkeypatch.context() as patch:
         patch.setattr(schema, "_upgrade", refuse)
         said = command("status").err
-    (made,) = backups.glob("*from-0.1.0*")
-    assert str(made) in said and "Backing up" in said
-    assert str(made) in (said := office("status").err) and "Backing up" not in said
+        (made,) = backups.glob("*from-0.1.0*")
+        assert str(made) in said and "Backing up" in said
+        assert str(made) in (said := command("status").err) and "Backing up" not in said
+    made.write_text("from a try long ago")
+    os.utime(made, (0, 2000))
+    assert "Backing up" in office("status").err
     assert office("status").err == ""
     assert {path.name for path in backups.iterdir()} - {made.name} == {
         "before-upgrade-0.zip",

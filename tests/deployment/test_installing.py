@@ -7,10 +7,11 @@ import sys
 import tarfile
 import tomllib
 
+import pytest
 from huggingface_hub import constants
 from packaging.specifiers import SpecifierSet
 
-from clustering.encoders import DEFAULT_MODEL, is_fetched, open_encoder
+from clustering.encoders import DEFAULT_MODEL, open_encoder
 from shelfsort import offline
 from shelfsort.store import binaries
 from tests.deployment.conftest import ROOT
@@ -86,8 +87,10 @@ def test_postgresql_and_the_encoder_come_from_the_folder(tmp_path, monkeypatch):
     for name in ("site_cache_path", "user_cache_path"):
         monkeypatch.setattr(binaries, name, lambda _: tmp_path / "cache")
     monkeypatch.setattr(binaries, "_installed", lambda: iter(()))
-    assert not is_fetched(DEFAULT_MODEL)
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(ValueError, match="could not be fetched"):
+        open_encoder(DEFAULT_MODEL)
     offline.install(folder)
     shutil.rmtree(folder)
-    assert is_fetched(DEFAULT_MODEL) and open_encoder(DEFAULT_MODEL).version == expected
+    assert open_encoder(DEFAULT_MODEL).version == expected
     assert (binaries.find_binaries(None) / "initdb").read_text() == "stand-in"

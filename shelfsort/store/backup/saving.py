@@ -3,6 +3,7 @@
 import hashlib
 import logging
 import os
+import time
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from shelfsort.store.database import Database, Transaction
 from shelfsort.store.schema import writer_of
 
 KEPT_FROM_UPGRADES = 3
+# Every task and page tries a failed upgrade again. Later, the older version may have been used.
+REUSE_SECONDS = 600
 
 log = logging.getLogger(__name__)
 
@@ -44,18 +47,18 @@ def before_upgrade(settings: Settings, url: URL, tx: Transaction) -> None:
         return
     if (origin := _origin(tx)).is_newer():  # The upgrade will refuse it.
         return
-    # Named after the state, so that an upgrade that fails again and again makes one backup.
+    # Named after the state, so that an upgrade that fails again and again keeps one backup.
     state = repr((tx.value("store.schema_digest"), tx.value("store.latest_work")))
     folder = settings.home / "backups"
     digest = hashlib.sha256(state.encode()).hexdigest()[:8]
     path = folder / f"before-upgrade-from-{origin.written_by}-{digest}.zip"
-    if not path.exists():
+    if not path.exists() or time.time() - path.stat().st_mtime > REUSE_SECONDS:
         log.info("Backing up the database before its upgrade.")
         folder.mkdir(exist_ok=True, mode=0o700)
         for abandoned in folder.glob(".before-upgrade-*.part"):
             abandoned.unlink()
         try:
-            _write(settings, url, tx, path, overwrite=False)
+            _write(settings, url, tx, path, overwrite=True)
         except ShelfsortError as error:
             raise ShelfsortError(
                 f"The database was not upgraded, since it is first backed up into {folder}, "
