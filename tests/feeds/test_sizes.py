@@ -59,6 +59,10 @@ def test_a_size_is_read(name, quantity, unit):
     [
         "Galaxy A15 5G 128GB",
         "Moto Edge 5G",
+        "Kingmark 512G micro SDXC",
+        "Nordbyte RTX4060 Dual 8G",
+        "AMD R5 7600盒",
+        "機械式鍵盤/無線-2.4g",
         "galaxy a15 5g",
         "Fridge kg36nvi4a",
         "Dishwasher s513m60x2g",

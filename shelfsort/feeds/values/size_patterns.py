@@ -83,6 +83,10 @@ DEVICE = re.compile(
     r"\d(?: ?(?:[gtm]b|[gm]hz|mp|mah|rpm)|\d\dw)\b"
     r"|\b(?:lte|wi-?fi|sim|(?:smart|i|tele)?phone|router|android|einbau\w*|"
     r"galaxy [a-z]\d+|ipad|nokia|xperia|camera|processor|cpu|tv|freestanding|built.in)\b"
+    # Computer parts are named alike in every language, and there "G" is gigabytes or gigahertz.
+    r"|(?<![a-z])(?:ssd|hdd|nvme|sd[xh]c|micro ?sd|pci-?e|[ai]tx|g?ddr\d|[rg]tx ?\d{3}|usb ?3|"
+    r"gbe|hdmi|dpi|ryzen|radeon|geforce|i[3579]-\d{4}|d[45]-\d{4}|\d{3} ?hz|type-[ac])(?![a-z])"
+    r"|\b(?:intel|amd|tp-link)\b|[主顯显]卡|主[機机]板|[鍵键][盤盘]|滑鼠|鼠标|螢幕|显示器|[筆笔][電电]"
 )
 # Goods whose litres or kilograms tell what they hold or fit, not how much is sold.
 HOLDS = {
