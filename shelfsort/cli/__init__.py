@@ -7,11 +7,11 @@ import sys
 
 import typer
 
-from shelfsort.cli import articles, console, demo, query, services, users
+from shelfsort.cli import articles, backup, console, demo, query, services, users
 from shelfsort.cli.categories import cluster, edits, evaluate, refits
 from shelfsort.cli.coding import codes, review, taxonomy
 from shelfsort.cli.feeds import inspect, load
-from shelfsort.cli.indices import cpi, index, links, odd
+from shelfsort.cli.indices import cpi, groups, index, links, odd
 from shelfsort.errors import ShelfsortError
 
 app = typer.Typer(
@@ -38,10 +38,13 @@ for command in (
     index.freeze,
     index.export,
     index.refresh,
+    groups.groups,
     query.sql,
     services.up,
     services.down,
     services.status,
+    backup.backup,
+    backup.restore,
 ):
     # A query may open with a -- comment, which is no option.
     app.command(context_settings={"ignore_unknown_options": command is query.sql})(command)

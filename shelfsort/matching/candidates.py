@@ -13,6 +13,8 @@ BATCHES = 6
 LEAST_COSINE = 0.25
 # So far behind the best of its shop, a name is no match and no rival either.
 FURTHEST_BEHIND = 0.2
+# If more rows than this are all asked, only the smaller of two shops asks, which halves the work.
+BOTH_WAYS_UP_TO = 200_000
 # Below this many pairs, comparing them all is quicker than loading the compiled search.
 FEW_PAIRS = 4_000_000
 
@@ -48,6 +50,8 @@ def across_shops(
         held = np.flatnonzero(batch_of[shops] == batch)
         count = len(np.unique(shops[held]))
         queries = asked if count > 1 else asked[batch_of[shops[asked]] != batch]
+        if len(asked) == len(shops) > BOTH_WAYS_UP_TO:
+            queries = queries[batch_of[shops[queries]] >= batch]
         query, row, cosine = nearest(
             rows[held], rows[queries], min(PER_SHOP * count, MOST_PER_BATCH)
         )

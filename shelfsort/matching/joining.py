@@ -15,7 +15,7 @@ JOIN, DOUBT = 0.35, 0.15
 LEAST_MEAN = 0.2
 TEACHES = 0.4
 MOST_TEACHERS = 300_000
-HOPELESS, SETTLED = -4.5, 4.0  # log odds
+HOPELESS, SETTLED = -3.0, 4.0  # log odds
 MOST_MATES = 30
 BY_BARCODE = "same barcode"
 
@@ -83,7 +83,9 @@ def _score_pairs(
     odds = likeness(left, right)
     keep = odds > HOPELESS
     left, right, odds = left[keep], right[keep], odds[keep]
-    added, count = facts.odds(left, right), len(left)
+    added = facts.odds(left, right)
+    keep = odds + added > HOPELESS
+    left, right, odds, added, count = left[keep], right[keep], odds[keep], added[keep], keep.sum()
     # Known joins count as rivals, and as partners in third shops.
     one, other = mates(known, np.isin(known, known[np.r_[left, right]]))
     keep = (one < other) & (facts.shops[one] != facts.shops[other])

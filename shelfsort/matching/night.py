@@ -6,9 +6,12 @@ import numpy as np
 import pandas as pd
 
 from shelfsort.matching.facts import Facts, barcodes
-from shelfsort.matching.joining import BY_BARCODE, HOPELESS, match, mates
+from shelfsort.matching.joining import BY_BARCODE, match, mates
 from shelfsort.matching.likeness import SAME_SIZE, Likeness
 from shelfsort.matching.search import Search, hashes
+
+# In log odds. A renamed product keeps its article unless it has become quite unlike the others.
+STILL_ALIKE = -4.5
 
 
 @dataclass(frozen=True)
@@ -77,7 +80,7 @@ def _is_free(products: pd.DataFrame, likeness: Likeness, facts: Facts) -> np.nda
     is_coded = np.minimum(codes[one], codes[other]) >= 0
     is_same = is_coded & (codes[one] == codes[other])
     differs = ~is_same & (is_coded | (likeness.size_change(one, other) > SAME_SIZE))
-    is_held[one[likeness(one, other) > HOPELESS]] = True
+    is_held[one[likeness(one, other) > STILL_ALIKE]] = True
     is_held[one[differs]] = False
     spread = pd.Series(articles).groupby(codes).transform("nunique").to_numpy()
     is_held[(codes >= 0) & (spread > 1) & np.isin(codes, codes[~may_move])] = False

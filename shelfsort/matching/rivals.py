@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 from scipy import sparse
 
 from shelfsort.matching.facts import Facts
@@ -22,18 +23,19 @@ def against_rivals(
     left: np.ndarray, right: np.ndarray, odds: np.ndarray, facts: Facts
 ) -> np.ndarray:
     """Log odds, given that a product has at most one match in each shop at a time."""
-    asking, offered, doubled = np.r_[left, right], np.r_[right, left], np.r_[odds, odds]
-    slot = asking * (facts.shops.max(initial=0) + 1) + facts.shops[offered]
-    order = np.lexsort((-doubled, slot))
-    slot = np.unique(slot, return_inverse=True)[1]
+    shops = facts.shops.max(initial=0) + 1
+    slot = pd.factorize(
+        np.r_[left * shops + facts.shops[right], right * shops + facts.shops[left]]
+    )[0]
     # A product and its successor were never on sale together, so they are no rivals.
     successive = []
-    for step in range(1, _NEAREST_RIVALS + 1):
-        one, other = order[:-step], order[step:]
-        a, b = offered[one], offered[other]
-        is_apart = (facts.last[a] < facts.first[b]) | (facts.last[b] < facts.first[a])
-        at = np.flatnonzero(is_apart & (slot[one] == slot[other]))
-        successive += [(one[at], other[at]), (other[at], one[at])]
+    if len(odds) and facts.last.min() < facts.first.max():
+        offered, order = np.r_[right, left], np.lexsort((-np.tile(odds, 2), slot))
+        for step in range(1, _NEAREST_RIVALS + 1):
+            at = np.flatnonzero(np.equal(slot[order[:-step]], slot[order[step:]]))
+            a, b = offered[order[at]], offered[order[at + step]]
+            at = at[(facts.last[a] < facts.first[b]) | (facts.last[b] < facts.first[a])]
+            successive += [(order[at], order[at + step]), (order[at + step], order[at])]
     return one_to_one(slot, odds, successive)
 
 
