@@ -6,15 +6,21 @@ RUN apt-get update && apt-get install -y --no-install-recommends curl libgomp1 \
 COPY requirements.txt /src/
 RUN pip install --no-cache-dir -r /src/requirements.txt
 COPY . /src
+# Our extras, such as "s3,gcs", and other packages, such as an auth manager's provider. A tested
+# version gives way only where one of them needs another.
+ARG EXTRAS
+ARG PACKAGES
+RUN set -f && pip install --no-cache-dir "/src[celery${EXTRAS:+,$EXTRAS}]" $PACKAGES
 # A new volume takes its owner from the folder that it covers.
-RUN pip install --no-cache-dir --no-deps /src \
-    && useradd --create-home --uid 1000 airflow && install -d -o airflow /logs
+RUN useradd --create-home --uid 1000 airflow && install -d -o airflow /logs
 
 USER airflow
 WORKDIR /home/airflow
 ENV SHELFSORT_HOME=/shelfsort
 ENV AIRFLOW_HOME=/home/airflow
 ENV AIRFLOW__CORE__DAGS_FOLDER=/usr/local/lib/python3.11/site-packages/shelfsort/dags
+# Set here because airflow.env outranks the image, but not docker-compose.yml.
+ENV AIRFLOW__CORE__AUTH_MANAGER=shelfsort.plugins.accounts.Accounts
 ENV AIRFLOW__LOGGING__BASE_LOG_FOLDER=/logs
 
 # Fetched here, so that every worker has the same bytes and needs no internet. "offline" skips it.

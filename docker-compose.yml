@@ -1,20 +1,23 @@
-# Airflow with Celery workers, PostgreSQL and Redis: `make .env && docker compose up -d --wait`.
+# Airflow with Celery workers, PostgreSQL and Redis: `make .env && docker compose up -d --build`.
 # docs/deployment.md explains it. Every address is written out, because the tests translate them.
 name: shelfsort
 
 x-airflow: &airflow
   build:
     context: .
-    args: [ENCODER]
+    args: [ENCODER, EXTRAS, PACKAGES]
   init: true
   restart: unless-stopped
   volumes:
     - ./home:/shelfsort:ro
     # Only so that the UI can show the logs of a worker that is gone. No task reads from it.
     - logs:/logs
+  # The office's own variables, such as another auth manager's, or connections.
+  env_file:
+    - {path: airflow.env, required: false}
   environment: &environment
     SHELFSORT_DATABASE_URL: postgresql://shelfsort:${DATABASE_PASSWORD:?run make .env}@postgres:5432/shelfsort
-    AIRFLOW__API__BASE_URL: http://127.0.0.1:8080
+    AIRFLOW__API__BASE_URL: ${BASE_URL:-http://127.0.0.1:${AIRFLOW_PORT:-8080}}
     AIRFLOW__API__INSTANCE_NAME: shelfsort
     AIRFLOW__API__SECRET_KEY: ${API_SECRET:?run make .env}
     AIRFLOW__API_AUTH__JWT_SECRET: ${JWT_SECRET:?run make .env}
@@ -63,7 +66,7 @@ services:
     volumes:
       - postgres:/var/lib/postgresql/data
     ports:
-      - 127.0.0.1:5432:5432
+      - 127.0.0.1:${POSTGRES_PORT:-5432}:5432
     healthcheck:
       test: pg_isready -h 127.0.0.1 -p 5432 -U postgres
       interval: 5s
@@ -106,7 +109,7 @@ services:
       AIRFLOW__CORE__SIMPLE_AUTH_MANAGER_PASSWORDS_FILE: /home/airflow/passwords.json
       PASSWORDS: '{"admin": "${ADMIN_PASSWORD:?run make .env}", "viewer": "${VIEWER_PASSWORD:?run make .env}"}'
     ports:
-      - 127.0.0.1:8080:8080
+      - 127.0.0.1:${AIRFLOW_PORT:-8080}:8080
     healthcheck:
       <<: *health
       test: curl -fsS --noproxy '*' http://127.0.0.1:8080/api/v2/monitor/health
