@@ -3,7 +3,7 @@
 import gc
 import logging
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from pathlib import Path
@@ -11,12 +11,14 @@ from zoneinfo import ZoneInfo
 
 import pyarrow as pa
 
+from shelfsort.feeds.background import ahead
 from shelfsort.feeds.columns.choice import choose_columns, header_score
-from shelfsort.feeds.convert import Converter
+from shelfsort.feeds.convert import Converter, raw_rows
 from shelfsort.feeds.formats.limits import FileFault, blaming
 from shelfsort.feeds.formats.opening import open_table
 from shelfsort.feeds.formats.table import Table
 from shelfsort.feeds.formats.variants import with_variant_names
+from shelfsort.feeds.offered import SALE_DAYS
 from shelfsort.feeds.options import FIELDS, ReadOptions
 from shelfsort.feeds.origin import date_in_path, shop_in_path, shop_in_stem
 from shelfsort.feeds.source import Source
@@ -44,11 +46,12 @@ class Feed:
 
     def batches(self) -> Iterator[pa.Table]:
         """The records, in `records.SCHEMA`. Every row has a shop and a day."""
-        is_empty = True
-        with blaming(self._source.table.name):
-            for chunk in self._source.table.chunks():
+        is_empty, table = True, self._source.table
+        read = ((chunk, raw_rows(chunk, self._source)) for chunk in table.chunks())
+        with blaming(table.name), closing(ahead(read) if table.reads_ahead else read) as chunks:
+            for chunk, raw in chunks:
                 with _without_collection():
-                    batch = self._converter.convert(chunk)
+                    batch = self._converter.convert(chunk, raw)
                 if len(batch):
                     is_empty = False
                     yield batch
@@ -151,7 +154,7 @@ def _open_source(path: Path, options: ReadOptions, origin: str, in_inbox: bool) 
     named = source.shops(table.first_chunk).drop_null().unique().to_pylist()
     if not flag and len(named) == 1 and options.configured_name(named[0]):
         mapping = options.settings_for(named[0]).columns
-    source.chosen = choose_columns(table, mapping, [*FIELDS, "size_unit", "sale_period"])
+    source.chosen = choose_columns(table, mapping, [*FIELDS, "size_unit", "multipack", *SALE_DAYS])
     source.notes += table.notes + source.chosen.notes
     header = source.header("retailer")
     may_be_store = header.casefold().startswith("store") and "retailer" not in mapping
