@@ -23,10 +23,10 @@ lint: .venv/test-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# PyTorch, for BERT affinities and sentence-transformers encoders. Their tests skip without it.
+# PyTorch, for BERT affinities and sentence-transformers encoders, and S3. Their tests skip without it.
 extras: .venv/test-installed
 	$(BIN)/python -m pip install --quiet -c requirements.txt torch==2.13.0
-	$(INSTALL) -c requirements.txt -e ".[bert,encoders]"
+	$(INSTALL) -c requirements.txt -e ".[bert,encoders,s3]"
 
 # Run some of them with, for example, make bench ONLY="mac ingest".
 bench: extras

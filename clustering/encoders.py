@@ -2,12 +2,13 @@
 
 import hashlib
 import json
+import logging
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import groupby
 from pathlib import Path
-from typing import Protocol, TypeVar
+from typing import Any, Protocol, TypeVar
 
 import numpy as np
 
@@ -27,6 +28,26 @@ _PART = 10_000
 _MOST_WORDS_KEPT = 100_000
 # More would spill out of the processor's cache.
 _TOKENS_A_CALL = 256
+
+_POOLING_FLAGS = {
+    "cls_token": "cls",
+    "max_tokens": "max",
+    "mean_tokens": "mean",
+    "mean_sqrt_len_tokens": "mean_sqrt_len_tokens",
+    "weightedmean_tokens": "weightedmean",
+    "lasttoken": "lasttoken",
+}
+# From (texts, tokens, width) to (texts, width), as in sentence-transformers.
+_POOLINGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
+    "cls": lambda x: x[:, 0],
+    "max": lambda x: x.max(axis=1),
+    "mean": lambda x: x.mean(axis=1),
+    "mean_sqrt_len_tokens": lambda x: x.sum(axis=1) / np.sqrt(x.shape[1]),
+    "weightedmean": lambda x: np.average(x, axis=1, weights=np.arange(1, x.shape[1] + 1)),
+    "lasttoken": lambda x: x[:, -1],
+}
+
+log = logging.getLogger(__name__)
 
 Progress = Callable[[int], object]
 T = TypeVar("T")
@@ -78,11 +99,7 @@ def _onnx_file(folder: Path) -> Path | None:
     return next(found, None) if (folder / "tokenizer.json").is_file() else None
 
 
-def is_fetched(model: str) -> bool:
-    return _cached(model) is not None
-
-
-def _cached(model: str) -> Path | None:
+def cached_folder(model: str) -> Path | None:
     """By the cache's documented layout, since the hub's client is slow to import."""
     from huggingface_hub.constants import HF_HUB_CACHE
 
@@ -94,32 +111,52 @@ def _cached(model: str) -> Path | None:
     return folder if is_whole else None
 
 
-def _fetch(model: str) -> Path:
-    revision = _REVISIONS.get(model)
-    try:
-        if folder := _cached(model):
-            return folder
-        from huggingface_hub import hf_hub_download, list_repo_files
+def _lacks_onnx(snapshot: Path) -> list[Path]:
+    """The cache's own way to note that the hub has none of these files."""
+    return [snapshot.parents[1] / ".no_exist" / snapshot.name / name for name in _ONNX_FILES]
 
-        files = list_repo_files(model, revision=revision)
-        onnx = next((name for name in _ONNX_FILES if name in files), None)
-        endings = (
-            ".json",
-            ".txt",
-            ".model",
-            *((onnx, f"{onnx}_data") if onnx else (".safetensors",)),
-        )
-        # One at a time and the weights last, so that finding them means that all is there.
-        wanted = [name for name in files if name.endswith(endings)]
-        wanted.sort(key=lambda name: name in (onnx, "model.safetensors"))
-        paths = [hf_hub_download(model, name, revision=revision) for name in wanted]
-        return Path(paths[-1]).parents[wanted[-1].count("/")]
+
+def _fetch(model: str) -> Path:
+    # Another program may have cached the PyTorch weights of a model that has an ONNX file too.
+    cached = cached_folder(model)
+    if cached and (_onnx_file(cached) or all(map(Path.exists, _lacks_onnx(cached)))):
+        return cached
+    try:
+        return _download(model)
     except Exception as error:  # The hub client raises its own, its HTTP library's and OS errors.
+        if cached:
+            log.warning("No ONNX file of %s could be fetched, so its cached weights serve.", model)
+            return cached
         raise ValueError(
             f"The encoder {model!r} is not a folder and could not be fetched "
             f"({type(error).__name__}): set the encoder to a folder that holds the model, "
             f"or to {OFFLINE!r} to train one on your own names."
         ) from error
+
+
+def _download(model: str) -> Path:
+    from huggingface_hub import hf_hub_download, list_repo_files
+
+    revision = _REVISIONS.get(model)
+    files = list_repo_files(model, revision=revision)
+    onnx = next((name for name in _ONNX_FILES if name in files), None)
+    endings = (".json", ".txt", ".model", *((onnx, f"{onnx}_data") if onnx else (".safetensors",)))
+    # One at a time and the weights last, so that finding them means that all is there.
+    wanted = [name for name in files if name.endswith(endings)]
+    wanted.sort(key=lambda name: name in (onnx, "model.safetensors"))
+    paths = [hf_hub_download(model, name, revision=revision) for name in wanted]
+    snapshot = Path(paths[-1]).parents[wanted[-1].count("/")]
+    for note in [] if onnx else _lacks_onnx(snapshot):
+        note.parent.mkdir(parents=True, exist_ok=True)
+        note.touch()
+    return snapshot
+
+
+def _pooling_modes(config: Mapping[str, Any]) -> list[str]:
+    """Newer sentence-transformers save `pooling_mode`, and older ones a flag for each mode."""
+    flagged = [mode for flag, mode in _POOLING_FLAGS.items() if config.get(f"pooling_mode_{flag}")]
+    modes = config.get("pooling_mode") or flagged or "mean"
+    return [modes] if isinstance(modes, str) else modes
 
 
 def _digest(files: Iterable[Path]) -> str:
@@ -209,11 +246,18 @@ class _OnnxEncoder:
         self._tokenizer.enable_truncation(_MAX_TOKENS)
         self._inputs = [node.name for node in self._session.get_inputs()]
         pooling = list(folder.glob("1_Pooling/config.json"))
-        self._first_token = any(
-            json.loads(path.read_bytes()).get("pooling_mode_cls_token") for path in pooling
-        )
+        config = json.loads(pooling[0].read_bytes()) if pooling else {}
+        self._modes = _pooling_modes(config)
+        if unknown := [mode for mode in self._modes if mode not in _POOLINGS]:
+            raise ValueError(
+                f"The encoder in {folder} pools by {unknown[0]!r}, which is unknown here: choose "
+                "another encoder."
+            )
         data = weights.parent.glob(f"{weights.name}*")
         self.version = f"onnx-{_digest([*sorted(data), folder / 'tokenizer.json', *pooling])}"
+        # 0.1.0 knew only these two, so the vectors that it stored for any other must be made anew.
+        if self._modes != ["cls" if config.get("pooling_mode_cls_token") else "mean"]:
+            self.version += f"-{'-'.join(self._modes)}"
         self.state: dict[str, np.ndarray] = {}
 
     def encode(self, texts: Sequence[str], progress: Progress | None = None) -> np.ndarray:
@@ -234,7 +278,7 @@ class _OnnxEncoder:
         output = self._session.run(None, {name: given[name] for name in self._inputs})[0]
         if output.ndim == 2:
             return output
-        return output[:, 0] if self._first_token else output.mean(axis=1)
+        return np.hstack([_POOLINGS[mode](output) for mode in self._modes])
 
 
 class _TorchEncoder:

@@ -5,8 +5,10 @@ from datetime import timedelta
 from typing import TYPE_CHECKING, Any
 
 from airflow.sdk import Asset, conf, get_current_context
+from airflow.sdk.exceptions import AirflowFailException
 from shelfsort.dags import notify
 
+from shelfsort.errors import DatabaseError, ShelfsortError
 from shelfsort.services.connection import airflow_settings
 
 if TYPE_CHECKING:
@@ -21,8 +23,9 @@ for chatty in ("faiss.loader", "great_expectations._docs_decorators"):
     logging.getLogger(chatty).setLevel(logging.WARNING)
 
 
-def current_run(context: Any = None) -> "Run":
+def current_run(context: Any = None, *, any_worker: bool = False) -> "Run":
     """The shelfsort run that belongs to this DAG run."""
+    from shelfsort.services.workers import check_worker
     from shelfsort.stages.run import Run
     from shelfsort.store.connection import connect
 
@@ -31,7 +34,15 @@ def current_run(context: Any = None) -> "Run":
     # A task that times out should not leave its statement running.
     database = connect(settings, timeout=context["task"].execution_timeout)
     kind = context["dag"].dag_id.removeprefix("shelfsort_")
-    return Run.start(settings, database, kind, context["run_id"])
+    run = Run.start(settings, database, kind, context["run_id"])
+    try:
+        if not any_worker:
+            check_worker(run, settings)
+    except DatabaseError:
+        raise
+    except ShelfsortError as error:  # A retry on another worker would hide it.
+        raise AirflowFailException(str(error)) from error
+    return run
 
 
 def by_task(counts: dict) -> list[list[int]]:
@@ -45,7 +56,8 @@ def record_failure(context: Any) -> None:
     from shelfsort.stages.run import public_message
 
     message = public_message(context.get("exception") or Exception())
-    current_run(context).finish("failed", f"{context['task'].task_id}: {message}")
+    run = current_run(context, any_worker=True)
+    run.finish("failed", f"{context['task'].task_id}: {message}")
 
 
 DEFAULT_ARGS = {

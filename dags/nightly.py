@@ -19,6 +19,7 @@ known category, so their tasks often have nothing to do.
 | **Learn codes** failed | Most often, `coding.scope` names a code that the taxonomy lacks | Mend the setting |
 | **Check the fit** warns | The catalogue has outgrown its fit | Trigger `shelfsort_refit` with `preview` |
 | **Check the fit** failed | The night is published, but a trial refit broke off | Nothing: the next release tries again |
+| A task says that workers differ | They have other versions or settings | Make them the same, and trigger a new run |
 | Any other task failed | The last release is still live | Clear the task, or wait for the next run, which takes up the same files |
 | Many rows were rejected | `pub.rejected` gives each reason | Mend the setting, then `shelfsort replay` |
 

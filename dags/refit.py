@@ -70,14 +70,16 @@ def publish() -> None:
     context = get_current_context()
     answer = context["ti"].xcom_pull("approve")
     approver = answer["responded_by_user"]["name"] if answer else None
-    context["outlet_events"][RELEASE].extra = refit.publish_refit(current_run(), approver)
+    # A refit may await approval across an upgrade.
+    run = current_run(any_worker=bool(answer))
+    context["outlet_events"][RELEASE].extra = refit.publish_refit(run, approver)
 
 
 @task(task_display_name="Close", trigger_rule="none_failed")
 def close() -> None:
     from shelfsort.stages.categories import refit
 
-    refit.close(current_run())
+    refit.close(current_run(any_worker=True))
 
 
 def _as_text(label: str) -> str:

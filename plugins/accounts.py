@@ -1,4 +1,4 @@
-"""Under `shelfsort up`: Airflow's simple auth manager, with the logins of `shelfsort user`."""
+"""For `up` and Compose: Airflow's simple auth manager, with the logins of `shelfsort user`."""
 
 from pathlib import Path
 from typing import Any

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 
 import numpy as np
 
-from clustering.encoders import Encoder, is_fetched, open_encoder
+from clustering.encoders import Encoder, cached_folder, open_encoder
 from clustering.lexicon.kinds import DEPARTMENT, kinds
 from clustering.lexicon.reading import Reading
 from clustering.text import clean
@@ -19,7 +19,7 @@ _CHUNK = 5_000
 
 def can_guess() -> bool:
     """Nothing is downloaded unasked."""
-    return find_spec("sentence_transformers") is not None and is_fetched(MULTILINGUAL)
+    return bool(find_spec("sentence_transformers") and cached_folder(MULTILINGUAL))
 
 
 def guess(names: Sequence[str]) -> list[Reading]:
@@ -42,6 +42,6 @@ def guess(names: Sequence[str]) -> list[Reading]:
 
 @cache
 def _titles() -> tuple[Encoder, np.ndarray, np.ndarray]:
-    encoder = open_encoder(MULTILINGUAL)
+    encoder = open_encoder(str(cached_folder(MULTILINGUAL) or MULTILINGUAL))
     numbers = np.flatnonzero([len(kind.lineage) > DEPARTMENT + 1 for kind in kinds()])
     return encoder, numbers, encoder.encode([kinds()[number].name for number in numbers])

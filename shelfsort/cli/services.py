@@ -18,6 +18,7 @@ def up(
 
     from shelfsort.services.airflow import LocalAirflow
     from shelfsort.services.processes import Services
+    from shelfsort.store.outside import last_used
 
     settings = load_settings()
     if not croniter.is_valid(settings.schedule):  # Airflow would start, without the nightly DAG.
@@ -27,8 +28,11 @@ def up(
         )
     settings = settings.model_copy(update={"port": port or settings.port})
     services = Services(LocalAirflow(settings))
+    # Airflow may have a connection to it, which a command cannot read.
+    unnamed = last_used(settings.home) if settings.database_url is None else None
     with console.progress("starting Airflow", None):
-        session.database()
+        if unnamed is None:
+            session.database()
         if settings.inbox is None:
             Path(settings.inbox_location).mkdir(parents=True, exist_ok=True)
         services.start()
@@ -37,6 +41,12 @@ def up(
     print(f"Log in as {logins.editors()[0]}, with the password in {logins.passwords}")
     print("Give each person a login of their own with `shelfsort user add NAME`")
     print(f"Put scraped files in {settings.inbox_location} (schedule: {settings.schedule}, UTC)")
+    if unnamed is not None:
+        console.say(
+            f"This home uses the database {unnamed}. Without SHELFSORT_DATABASE_URL, Airflow needs "
+            "it in the connection `shelfsort`.",
+            "yellow",
+        )
 
 
 def down() -> None:
@@ -60,6 +70,7 @@ def status() -> None:
     from shelfsort.services.airflow import LocalAirflow
     from shelfsort.services.processes import Services
     from shelfsort.store.embedded import EmbeddedServer
+    from shelfsort.store.outside import last_used
 
     settings = load_settings()
     services, server = Services(LocalAirflow(settings)), EmbeddedServer(settings.home)
@@ -76,6 +87,8 @@ def status() -> None:
     lines = [("Home", str(settings.home)), ("Inbox", settings.inbox_location), ("Airflow", airflow)]
     if settings.database_url is not None:
         lines += [("Database", str(session.database().url.set(query={}))), *_contents()]
+    elif (unnamed := last_used(settings.home)) is not None:
+        lines += [("Database", f"{unnamed} (set SHELFSORT_DATABASE_URL to reach it from here)")]
     elif server.is_running():
         reader = f"postgresql://shelfsort_reader@/shelfsort?host={server.sockets}"
         lines += [("Database", f"embedded, running; readers connect to {reader}"), *_contents()]

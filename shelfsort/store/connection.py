@@ -5,8 +5,9 @@ from datetime import timedelta
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
-from shelfsort.errors import ShelfsortError
+from shelfsort.errors import DatabaseError, ShelfsortError
 from shelfsort.settings import Settings
+from shelfsort.store import outside
 from shelfsort.store.database import Database
 from shelfsort.store.embedded import EmbeddedServer
 from shelfsort.store.schema import migrate
@@ -15,12 +16,27 @@ from shelfsort.store.schema import migrate
 def connect(settings: Settings, timeout: timedelta | None = None, pooled: bool = False) -> Database:
     """The configured database, started if it is the embedded one, with its schema up to date."""
     if settings.database_url is None:
-        url = EmbeddedServer(settings.home).start()
+        url = _start_embedded(settings)
     else:
         url = _parse(settings.database_url.get_secret_value())
     database = Database(url, timeout, pooled)
     migrate(database)
+    if settings.database_url is not None:
+        outside.remember(settings.home, database.url)
     return database
+
+
+def _start_embedded(settings: Settings) -> URL:
+    outside.refuse_fallback(settings.home)
+    server = EmbeddedServer(settings.home)
+    try:
+        server.folder.mkdir(parents=True, exist_ok=True, mode=0o700)
+    except OSError as error:
+        raise DatabaseError(
+            f"No database is named, and {settings.home} cannot hold the embedded one "
+            f"({error.strerror}); check the folder, {outside.REMEDY}."
+        ) from error
+    return server.start()
 
 
 def _parse(url: str) -> URL:

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from shelfsort.store.binary import Packed
 
 SQL = Path(str(files("shelfsort.sql")))
-SESSION = "-c search_path=shelfsort -c work_mem=128MB -c temp_buffers=256MB -c jit=off"
 # A firewall may silently drop an idle connection, so an older one is not used again.
 REUSE_SECONDS = 60
 
@@ -170,8 +169,7 @@ class Database:
     def __init__(self, url: URL, timeout: timedelta | None = None, pooled: bool = False) -> None:
         """A pool suits a server. Without one, no connection is held between transactions."""
         self.url = url
-        limit = f" -c statement_timeout={int(timeout.total_seconds())}s" if timeout else ""
-        self._options = SESSION + limit
+        self._timeout = f"{int(timeout.total_seconds())}s" if timeout else None
         self._engine = self._open(pooled)
 
     def _open(self, pooled: bool) -> Engine:
@@ -181,11 +179,8 @@ class Database:
             pool_pre_ping=pooled,
             pool_recycle=REUSE_SECONDS,
             hide_parameters=True,
-            connect_args={
-                "options": self._options,
-                "connect_timeout": 10,
-                "client_encoding": "utf8",
-            },
+            # No `options`, which PgBouncer refuses.
+            connect_args={"connect_timeout": 10, "client_encoding": "utf8"},
         )
 
     @contextmanager
@@ -209,7 +204,9 @@ class Database:
             ) from None
         try:
             with connection, connection.begin():
-                yield Transaction(connection)
+                tx = Transaction(connection)
+                tx.run("store.begin", timeout=self._timeout)
+                yield tx
         except (DBAPIError, psycopg2.Error) as error:
             cause = getattr(error, "orig", error)
             # A server that vanishes sends no error code, so the class is one of the vaguest.

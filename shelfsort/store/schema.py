@@ -3,7 +3,9 @@
 import hashlib
 import re
 from collections.abc import Callable
+from functools import cache
 from importlib.metadata import version
+from importlib.resources import files
 from pathlib import Path
 
 from packaging.version import Version
@@ -41,6 +43,16 @@ def migrate(database: Database) -> None:
                 "database that this user owns and that nothing else keeps a pub schema in."
             ) from error
         tx.run("store.set_schema_digest", digest=f"{digest} by {ours}")
+
+
+@cache
+def code_digest() -> str:
+    """Covers all our Python and SQL, so that nobody has to remember to raise a version."""
+    digest = hashlib.sha256()
+    for package, pattern in (("shelfsort", "*.py"), ("shelfsort.sql", "*.sql")):
+        for path in sorted(Path(str(files(package))).rglob(pattern)):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()
 
 
 def sql_beside(revision_file: str) -> Callable[[], None]:

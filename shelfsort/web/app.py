@@ -14,6 +14,7 @@ from shelfsort.errors import DatabaseError, ShelfsortError
 from shelfsort.settings import Settings
 from shelfsort.store.connection import connect
 from shelfsort.store.database import Database
+from shelfsort.store.outside import last_used
 from shelfsort.web import feeds, releases
 from shelfsort.web.categories import catalogue, edits, methods, products
 from shelfsort.web.coding import audit, review
@@ -59,9 +60,15 @@ def create_app(host: Host) -> FastAPI:
             raise HTTPException(403, "That request came from another site, so nothing was changed.")
 
     @cache  # A failure is not cached, so a database that starts late is found.
-    def installation() -> tuple[Settings, Database]:
+    def connected() -> tuple[Settings, Database]:
         settings = host.settings()
         return settings, connect(settings, TIMEOUT, pooled=True)
+
+    def installation() -> tuple[Settings, Database]:
+        settings, _ = connected()
+        if settings.database_url is None and last_used(settings.home) is not None:
+            connected.cache_clear()  # The nights have moved to an outside database.
+        return connected()
 
     app = FastAPI(openapi_url=None, dependencies=[Depends(admit)])
     app.state.installation = installation

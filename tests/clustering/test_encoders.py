@@ -1,3 +1,5 @@
+import json
+
 import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
@@ -5,6 +7,7 @@ from threadpoolctl import threadpool_limits
 from clustering import encoders
 from clustering.auto.meaning import yardstick_texts
 from clustering.encoders import DEFAULT_MODEL, OFFLINE, open_encoder, open_name_encoder
+from tests.faults.hub import Hub
 
 TEXTS = ["whole milk", "skimmed milk", "laundry detergent", "牛奶", "very " * 500 + "long"]
 
@@ -85,3 +88,48 @@ def test_offline_repeats_restores_and_copes_with_unseen_words(texts):
 
 def test_offline_versions_follow_the_training():
     assert open_encoder(OFFLINE, TEXTS).version != open_encoder(OFFLINE, TEXTS[:2]).version
+
+
+def test_pooling_is_that_of_sentence_transformers_in_either_spelling(encoder, tmp_path):
+    for path in encoders._fetch(DEFAULT_MODEL).iterdir():
+        (tmp_path / path.name).symlink_to(path)
+    (tmp_path / "1_Pooling").mkdir()
+
+    def pooled(**config):
+        (tmp_path / "1_Pooling/config.json").write_text(json.dumps(config))
+        return open_encoder(str(tmp_path))
+
+    ids = np.array([encoder._tokenizer.encode(TEXTS[0]).ids])
+    given = {"input_ids": ids, "attention_mask": ids * 0 + 1, "token_type_ids": ids * 0}
+    states = encoder._session.run(None, given)[0][0]
+    new, old = pooled(pooling_mode="cls"), pooled(pooling_mode_cls_token=True)
+    both = pooled(pooling_mode=["lasttoken", "max"])
+    for opened, wanted in (new, states[0]), (old, states[0]), (both, [*states[-1], *states.max(0)]):
+        assert np.allclose(opened.encode(TEXTS[:1])[0], wanted / np.linalg.norm(wanted), atol=1e-5)
+    # Only vectors that an earlier version got wrong are made anew.
+    assert new.version.endswith("-cls") and not old.version.endswith("-cls")
+    with pytest.raises(ValueError, match="median"):
+        pooled(pooling_mode="median")
+
+
+@pytest.mark.parametrize("weights", ["onnx/model.onnx", "model.safetensors"])
+def test_cached_pytorch_weights_hide_no_onnx_file(tmp_path, monkeypatch, weights):
+    from huggingface_hub import HfApi
+
+    served, kept = tmp_path / ("a" * 40), tmp_path / "cache/models--some--model"
+    files = [served / weights, served / "tokenizer.json", kept / "refs/main"]
+    for path in (*files, kept / "snapshots" / served.name / "model.safetensors"):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(served.name)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(kept.parent))
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
+    monkeypatch.setenv("no_proxy", "127.0.0.1")
+    with Hub(served) as hub:
+        client = HfApi(hub.address, token=False)
+        monkeypatch.setattr("huggingface_hub.hf_hub_download", client.hf_hub_download)
+        monkeypatch.setattr("huggingface_hub.list_repo_files", lambda *_, **__: 1 / 0)
+        assert not (encoders._fetch("some/model") / "tokenizer.json").exists()
+        monkeypatch.setattr("huggingface_hub.list_repo_files", client.list_repo_files)
+        assert (encoders._fetch("some/model") / weights).is_file()
+    monkeypatch.setattr(encoders, "_download", lambda _: pytest.fail("asked the hub again"))
+    assert (encoders._fetch("some/model") / weights).is_file()

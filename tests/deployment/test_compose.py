@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import signal
 import stat
 import tempfile
 import zipfile
@@ -47,6 +48,20 @@ def test_the_file_keeps_secrets_ports_and_workers_apart(tmp_path):
         "logs"
     ]
     assert not {"ports", "container_name", "hostname"} & services["worker"].keys()
+
+
+def test_ports_packages_and_the_auth_manager_can_be_chosen(tmp_path):
+    needs("docker-compose")
+    configuration(tmp_path)
+    with (tmp_path / ".env").open("a") as file:
+        file.write("POSTGRES_PORT=5433\nAIRFLOW_PORT=8081\nEXTRAS=s3\nPACKAGES=one two\n")
+    (tmp_path / "airflow.env").write_text("AIRFLOW__CORE__AUTH_MANAGER=our.Own\n")
+    services = json.loads(configuration(tmp_path))["services"]
+    assert {p["published"] for s in services.values() for p in s.get("ports", [])} == {"5433", "8081"}
+    for service in (services[name] for name in services.keys() - {"postgres", "redis"}):
+        assert service["build"]["args"] == {"EXTRAS": "s3", "PACKAGES": "one two"}
+        assert service["environment"]["AIRFLOW__CORE__AUTH_MANAGER"] == "our.Own"
+        assert service["environment"]["AIRFLOW__API__BASE_URL"] == "http://127.0.0.1:8081"
 
 
 @pytest.fixture(scope="module")
@@ -163,3 +178,14 @@ def test_all_stays_on_loopback_and_no_log_has_a_secret(stack, night):
     assert listening == {("127.0.0.1", port) for port in stack.ports.values()}
     for log in stack.folder.rglob("*.log"):
         assert not [name for name, value in stack.secrets.items() if value in log.read_text()], log
+
+
+def test_an_outage_of_the_database_gets_our_page(stack, night):
+    address = f"http://127.0.0.1:{stack.ports['8080']}"
+    with httpx.Client(base_url=address, timeout=120, trust_env=False) as ui:
+        login = {"username": "admin", "password": stack.secrets["ADMIN_PASSWORD"]}
+        cookie = {"Cookie": f"_token={ui.post('/auth/token', json=login).json()['access_token']}"}
+        stack.processes["postgres.1"].send_signal(signal.SIGQUIT)
+        stack.processes["postgres.1"].wait()
+        answer = ui.get("/shelfsort/", headers=cookie)
+    assert answer.status_code == 503 and "docker compose up" in answer.text

@@ -12,7 +12,14 @@ import pandas as pd
 import psutil
 
 from shelfsort.errors import ShelfsortError
-from shelfsort.stages.feeds.locations import expand, feed_files, locate, relative, stamp
+from shelfsort.stages.feeds.locations import (
+    expand,
+    feed_files,
+    forget_listings,
+    locate,
+    relative,
+    stamp,
+)
 from shelfsort.stages.run import Counts, Handoff, Run, stage
 
 # Reading this many bytes takes about as long as encoding a name.
@@ -92,6 +99,8 @@ def _finished(paths: list[Any], settle_seconds: float) -> list[Any]:
     before = [stamp(path) for path in paths]
     newest_age = time.time() - max(modified for _, modified in before)
     time.sleep(min(max(settle_seconds - newest_age, 0), settle_seconds))
+    for path in paths:
+        forget_listings(path)
     being_written = _open_for_writing()
     finished = []
     for path, earlier in zip(paths, before, strict=True):

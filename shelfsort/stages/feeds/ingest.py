@@ -5,7 +5,6 @@ import hashlib
 import json
 import logging
 import os
-import shutil
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -20,7 +19,7 @@ from shelfsort.errors import ShelfsortError
 from shelfsort.feeds.background import meanwhile
 from shelfsort.feeds.identity import fold
 from shelfsort.stages.feeds.find import FILES
-from shelfsort.stages.feeds.locations import locate, stamp
+from shelfsort.stages.feeds.locations import download, locate, stamp
 from shelfsort.stages.run import Counts, Run, stage
 from shelfsort.store import blobs
 from shelfsort.store.database import Transaction
@@ -250,8 +249,7 @@ def _note_if_day_is_lost(tx: Transaction, file: Any, reading: Reading) -> None:
 def _snapshot(source: Source, copy: Path) -> None:
     """What is hashed, stored and parsed must be the same bytes."""
     try:
-        with locate(source.location).open("rb") as original, copy.open("wb") as target:
-            shutil.copyfileobj(original, target)
+        download(source.location, copy)
     except OSError as error:
         raise ShelfsortError(
             f"Cannot read {source.origin} ({error.strerror}); check it."

@@ -2,7 +2,11 @@
 
 import glob
 import os
+import re
+import shutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from gzip import GzipFile
 from pathlib import Path
@@ -25,6 +29,9 @@ SUFFIXES = (
     ".xls",
     ".jsonld",
 )
+# The extra of shelfsort that brings each kind of storage.
+EXTRAS = {"s3": "s3", "gs": "gcs", "gcs": "gcs", "abfs": "azure", "abfss": "azure"}
+_SECRET = re.compile(r"\?\S*=\S*")
 
 
 def locate(location: str) -> Any:
@@ -36,32 +43,92 @@ def locate(location: str) -> Any:
         os.environ.setdefault("AIRFLOW__LOGGING__LOGGING_LEVEL", "ERROR")
     from airflow.sdk import ObjectStoragePath
 
-    try:
-        path = ObjectStoragePath(location)
-        _ = path.fs
-    except (ValueError, ImportError) as error:
-        raise ShelfsortError(
-            f"Cannot open {location.partition('://')[0]}:// addresses; check the address, and "
-            "install the Airflow provider for that storage."
-        ) from error
+    scheme = location.partition("://")[0]
+    with _reaching(location):
+        try:
+            path = ObjectStoragePath(location)
+            _ = path.fs
+        except (ValueError, ImportError) as error:
+            extra = EXTRAS.get(scheme)
+            wanted = f"shelfsort's `{extra}` extra" if extra else "that storage's Airflow provider"
+            raise ShelfsortError(
+                f"Cannot open {scheme}:// addresses ({_cause(error)}); check the address, and "
+                f"install {wanted}."
+            ) from error
     return path
+
+
+@contextmanager
+def _reaching(location: Any) -> Iterator[None]:
+    try:
+        yield
+    except ShelfsortError:
+        raise
+    except Exception as error:  # Each storage's client has errors of its own.
+        if isinstance(location, Path):
+            raise
+        raise ShelfsortError(
+            f"Cannot read {_SECRET.sub('', str(location))} ({_cause(error)}); check the address "
+            "and its connection, which a command takes from AIRFLOW_CONN_<NAME> only."
+        ) from error
+
+
+def _cause(error: Exception) -> str:
+    """Readers see it in pub.run, and an address may carry a signature."""
+    return _SECRET.sub("", str(error).strip().split("\n")[0]) or type(error).__name__
 
 
 def stamp(path: Any) -> tuple[int, float]:
     """Size and modification time."""
-    found = path.stat()
-    modified = found.st_mtime or 0  # passed on as the storage gave it
+    if isinstance(path, Path):
+        local = path.stat()
+        return local.st_size, local.st_mtime
+    with _reaching(path):
+        found = path.stat()
+    # Airflow reads only the first two. S3 lists a finer time than it gives for a single object.
+    listed = found.get("LastModified")
+    modified = found.get("mtime") or (listed and listed.replace(microsecond=0))
+    if not (modified := modified or found.get("last_modified")):
+        raise ShelfsortError(
+            f"The storage gives no time for {path}, so a correction would be missed; copy the "
+            "files to a folder."
+        )
     seconds = modified.timestamp() if isinstance(modified, datetime) else float(modified)
     return found.st_size, seconds
 
 
+def forget_listings(path: Any) -> None:
+    """A storage's client answers from its last listing, which would hide any change since."""
+    if not isinstance(path, Path):
+        path.fs.invalidate_cache()
+
+
+def download(location: str, copy: Path) -> None:
+    forget_listings(path := locate(location))
+    with _reaching(path), path.open("rb") as original, copy.open("wb") as target:
+        shutil.copyfileobj(original, target)
+
+
+def _check_access(path: Any) -> None:
+    """A search for files passes over every error, and would just find none."""
+    if not isinstance(path, Path):
+        forget_listings(path)
+        with _reaching(path):
+            try:
+                path.fs.ls(path.path)
+            except FileNotFoundError:  # A bucket has no empty folders.
+                path.fs.ls(path.bucket or "/")
+
+
 def feed_files(folder: Any, skipped: list[Any]) -> list[Any]:
     """The feed files below a folder, less hidden ones. The others are added to `skipped`."""
+    _check_access(folder)
     found: list[Any] = []
-    for path in sorted(folder.rglob("*"), key=str):
-        parts = relative(path, folder).split("/")
-        if not any(part.startswith((".", "~", "_")) for part in parts) and path.is_file():
-            (found if _is_feed(path) else skipped).append(path)
+    with _reaching(folder):
+        for path in sorted(folder.rglob("*"), key=str):
+            parts = relative(path, folder).split("/")
+            if not any(part.startswith((".", "~", "_")) for part in parts) and path.is_file():
+                (found if _is_feed(path) else skipped).append(path)
     return found
 
 
@@ -86,7 +153,7 @@ def relative(path: Any, folder: Any) -> str:
 
 def expand(location: str, skipped: list[Any]) -> list[Any]:
     """The files that one command-line argument names."""
-    path = locate(location)
+    _check_access(path := locate(location))
     if path.is_dir():
         found = feed_files(path, skipped)
     elif path.exists():

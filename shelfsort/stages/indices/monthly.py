@@ -1,14 +1,10 @@
 """Read monthly prices as an index sees them: frozen months as frozen, the rest from one release."""
 
 import datetime
-import hashlib
 import io
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
-from importlib.resources import files
 from itertools import groupby
-from pathlib import Path
 
 import pandas as pd
 import pyarrow as pa
@@ -20,6 +16,7 @@ from shelfsort.indices.means import DAILY, monthly_means
 from shelfsort.indices.series import Series
 from shelfsort.stages.feeds.problems import span
 from shelfsort.store.database import Row, Transaction
+from shelfsort.store.schema import code_digest
 
 GROUPS = pa.schema({"listing_id": pa.int32(), "category_id": pa.int32(), "code": pa.string()})
 LISTINGS = pa.schema(
@@ -174,19 +171,9 @@ def read_days(
         )
 
 
-@cache
-def _code_digest() -> str:
-    """Covers all our Python and SQL, so that nobody has to remember to raise a version."""
-    digest = hashlib.sha256()
-    for package, pattern in (("shelfsort", "*.py"), ("shelfsort.sql", "*.sql")):
-        for path in sorted(Path(str(files(package))).rglob(pattern)):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
-
-
 def _month(tx: Transaction, month: datetime.date, release: int) -> pa.Table:
     """Averaged once, and again only when the month's feeds or the code have changed."""
-    digest = tx.value("indices.month_digest", month=month, release=release) + _code_digest()
+    digest = tx.value("indices.month_digest", month=month, release=release) + code_digest()
     if data := tx.value("indices.cached_month", month=month, digest=digest):
         table = parquet.read_table(io.BytesIO(data))
     else:

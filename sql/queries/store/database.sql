@@ -15,3 +15,16 @@ BEGIN
         EXECUTE format('ANALYZE %s', stale);
     END LOOP;
 END $$;
+
+-- name: begin
+-- For each transaction, since a pooler may give each one another session.
+SET LOCAL search_path = shelfsort;
+SET LOCAL work_mem = '128MB';
+SET LOCAL jit = off;
+DO $$
+BEGIN
+    SET LOCAL temp_buffers = '256MB';
+EXCEPTION WHEN invalid_parameter_value THEN
+    -- Another client of the pooler has used a temporary table, which fixed the size.
+END $$;
+SELECT set_config('statement_timeout', coalesce(:timeout, current_setting('statement_timeout')), true);
