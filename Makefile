@@ -23,7 +23,7 @@ lint: .venv/test-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# PyTorch, for BERT affinities and sentence-transformers encoders, and S3. Their tests skip without it.
+# PyTorch, for BERT affinities and sentence-transformers encoders, and S3. Their tests skip otherwise.
 extras: .venv/test-installed
 	$(BIN)/python -m pip install --quiet -c requirements.txt torch==2.13.0
 	$(INSTALL) -c requirements.txt -e ".[bert,encoders,s3]"

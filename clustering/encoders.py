@@ -139,7 +139,7 @@ def _download(model: str) -> Path:
 
     revision = _REVISIONS.get(model)
     files = list_repo_files(model, revision=revision)
-    onnx = next((name for name in _ONNX_FILES if name in files), None)
+    onnx = next((name for name in _ONNX_FILES if {name, "tokenizer.json"} <= set(files)), None)
     endings = (".json", ".txt", ".model", *((onnx, f"{onnx}_data") if onnx else (".safetensors",)))
     # One at a time and the weights last, so that finding them means that all is there.
     wanted = [name for name in files if name.endswith(endings)]

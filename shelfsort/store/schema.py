@@ -47,12 +47,15 @@ def migrate(database: Database) -> None:
 
 @cache
 def code_digest() -> str:
-    """Covers all our Python and SQL, so that nobody has to remember to raise a version."""
-    digest = hashlib.sha256()
-    for package, pattern in (("shelfsort", "*.py"), ("shelfsort.sql", "*.sql")):
-        for path in sorted(Path(str(files(package))).rglob(pattern)):
-            digest.update(path.read_bytes())
-    return digest.hexdigest()
+    """Covers all our Python, SQL and terms, so that nobody has to remember to raise a version.
+
+    A checkout and its wheel have the same files in other places, and get the same digest.
+    """
+    packages = ("clustering", "shelfsort", "shelfsort.dags", "shelfsort.plugins", "shelfsort.sql")
+    paths = {path for package in packages for path in Path(str(files(package))).rglob("*")}
+    ours = (path for path in paths if path.suffix in {".py", ".sql", ".txt", ".toml", ".csv"})
+    each = sorted(hashlib.sha256(path.read_bytes()).digest() for path in ours)
+    return hashlib.sha256(b"".join(each)).hexdigest()
 
 
 def sql_beside(revision_file: str) -> Callable[[], None]:

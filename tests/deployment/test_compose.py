@@ -15,6 +15,7 @@ import psutil
 import psycopg2
 import pytest
 
+from shelfsort.store.schema import code_digest
 from tests.deployment.conftest import tracked
 from tests.deployment.stack import Stack, configuration
 from tests.faults.nights import deliver, outcome, published, wait_for
@@ -57,7 +58,10 @@ def test_ports_packages_and_the_auth_manager_can_be_chosen(tmp_path):
         file.write("POSTGRES_PORT=5433\nAIRFLOW_PORT=8081\nEXTRAS=s3\nPACKAGES=one two\n")
     (tmp_path / "airflow.env").write_text("AIRFLOW__CORE__AUTH_MANAGER=our.Own\n")
     services = json.loads(configuration(tmp_path))["services"]
-    assert {p["published"] for s in services.values() for p in s.get("ports", [])} == {"5433", "8081"}
+    assert {p["published"] for s in services.values() for p in s.get("ports", [])} == {
+        "5433",
+        "8081",
+    }
     for service in (services[name] for name in services.keys() - {"postgres", "redis"}):
         assert service["build"]["args"] == {"EXTRAS": "s3", "PACKAGES": "one two"}
         assert service["environment"]["AIRFLOW__CORE__AUTH_MANAGER"] == "our.Own"
@@ -155,6 +159,11 @@ def test_the_ui_has_the_pages_and_the_lost_workers_log(stack, night):
         log = ui.get(path, params={"map_index": lost}).text
         assert str(stack.folder / "image") in log, log
         assert "Bread" in ui.get("/shelfsort/categories").text
+
+
+def test_a_worker_from_a_checkout_could_join_those_from_the_wheel(night):
+    blob = "SELECT data FROM shelfsort.blob WHERE key LIKE 'run/%/worker' LIMIT 1"
+    assert code_digest()[:8].encode() in bytes(night[0].one(blob))
 
 
 def test_the_health_checks_pass(stack, night):

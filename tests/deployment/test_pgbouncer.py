@@ -37,7 +37,7 @@ default_pool_size = {sessions}
 server_round_robin = 1
 """
 STATE = """
-SELECT current_user, current_setting('search_path'), current_setting('work_mem'), current_setting('statement_timeout'),
+SELECT current_user, (SELECT string_agg(name || setting, ' ') FROM pg_settings WHERE name <> 'application_name'),
     (SELECT count(*) FROM pg_class WHERE relnamespace = pg_my_temp_schema()),
     (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()),
     (SELECT count(*) FROM pg_cursors), (SELECT count(*) FROM pg_prepared_statements)
@@ -118,6 +118,7 @@ def test_nights_a_decision_and_readers_work_and_leave_the_sessions_as_they_were(
     database = connect(load_settings(), timedelta(seconds=1))
     with database.transaction() as holder:
         holder.lock("ours")
+        assert holder.connection.exec_driver_sql("SHOW work_mem").scalar() == "128MB"
         with pytest.raises(DatabaseError, match="timeout"), database.transaction() as waiter:
             waiter.lock("ours")
     assert in_each_session(pooled, *[STATE] * SESSIONS) == before

@@ -6,7 +6,7 @@ import re
 import shutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from gzip import GzipFile
 from pathlib import Path
@@ -117,7 +117,8 @@ def _check_access(path: Any) -> None:
             try:
                 path.fs.ls(path.path)
             except FileNotFoundError:  # A bucket has no empty folders.
-                path.fs.ls(path.bucket or "/")
+                with suppress(PermissionError):  # Our rights may cover only that folder.
+                    path.fs.ls(path.bucket or "/")
 
 
 def feed_files(folder: Any, skipped: list[Any]) -> list[Any]:
@@ -153,7 +154,11 @@ def relative(path: Any, folder: Any) -> str:
 
 def expand(location: str, skipped: list[Any]) -> list[Any]:
     """The files that one command-line argument names."""
-    _check_access(path := locate(location))
+    forget_listings(path := locate(location))
+    with _reaching(path):
+        if path.is_file():  # This takes no right to list files.
+            return [path]
+    _check_access(path)
     if path.is_dir():
         found = feed_files(path, skipped)
     elif path.exists():
