@@ -11,7 +11,8 @@ from types import SimpleNamespace
 import pytest
 
 from shelfsort.errors import ShelfsortError
-from shelfsort.stages.feeds.locations import locate, stamp
+from shelfsort.stages.feeds import locations
+from shelfsort.stages.feeds.locations import expand, feed_files, locate, stamp
 from tests.office import assert_refused, command
 
 PRICES = "SELECT retailer, observed_on::text, price::text FROM pub.price ORDER BY 1, 2"
@@ -105,6 +106,31 @@ def test_a_storage_that_cannot_be_read_is_not_an_empty_inbox(office, bucket, mon
         monkeypatch.setenv("AIRFLOW_CONN_DOWN", down)
         office.configure('inbox = "s3://down@bucket/prices"')
         assert_refused(command("run"), "Could not connect")
+
+
+def test_an_unknown_connection_is_not_passed_over_in_silence(s3, monkeypatch):
+    warnings = []
+    monkeypatch.setattr(locations.log, "warning", lambda _, name: warnings.append(name))
+    for name in ("local", "typo", "typo"):
+        locate(f"s3://{name}@bucket/prices")  # This sends no request.
+    assert warnings == ["typo"]
+
+
+def test_rights_to_one_folder_or_one_file_are_enough(bucket, monkeypatch):
+    bucket.put("prices/tea.csv", "1.00")
+    storage = locate(bucket.address).fs
+    listing = storage.ls
+
+    def only_the_inbox(path):
+        if not path.endswith("inbox"):
+            raise PermissionError("Access Denied")
+        return listing(path)
+
+    monkeypatch.setattr(storage, "ls", only_the_inbox)
+    assert feed_files(locate(f"{bucket.address}/inbox"), []) == []
+    assert [path.name for path in expand(f"{bucket.address}/prices/tea.csv", [])] == ["tea.csv"]
+    with pytest.raises(ShelfsortError, match="Access Denied"):
+        feed_files(locate(f"{bucket.address}/prices"), [])
 
 
 def test_a_missing_library_is_named(s3, monkeypatch):

@@ -1,6 +1,7 @@
 """Folders, globs and object storage addresses, as lists of files."""
 
 import glob
+import logging
 import os
 import re
 import shutil
@@ -8,6 +9,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime
+from functools import cache
 from gzip import GzipFile
 from pathlib import Path
 from typing import Any
@@ -33,6 +35,8 @@ SUFFIXES = (
 EXTRAS = {"s3": "s3", "gs": "gcs", "gcs": "gcs", "abfs": "azure", "abfss": "azure"}
 _SECRET = re.compile(r"\?\S*=\S*")
 
+log = logging.getLogger(__name__)
+
 
 def locate(location: str) -> Any:
     """A local Path, or Airflow's path for `s3://connection@bucket/key` and the like."""
@@ -55,7 +59,24 @@ def locate(location: str) -> Any:
                 f"Cannot open {scheme}:// addresses ({_cause(error)}); check the address, and "
                 f"install {wanted}."
             ) from error
+        if path.conn_id:
+            _warn_if_unknown(path.conn_id)
     return path
+
+
+@cache
+def _warn_if_unknown(connection: str) -> None:
+    """S3's provider then goes on with this machine's own keys, at Amazon's own address."""
+    from airflow.sdk import BaseHook
+    from airflow.sdk.exceptions import AirflowNotFoundException
+
+    try:
+        BaseHook.get_connection(connection)
+    except AirflowNotFoundException:
+        log.warning(
+            "Airflow gave no connection `%s`, so the storage's default address and keys are used.",
+            connection,
+        )
 
 
 @contextmanager
