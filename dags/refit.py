@@ -120,4 +120,4 @@ def refit() -> None:
     chain(compared, published)
 
 
-refit()
+refit_dag = refit()

@@ -25,7 +25,8 @@ class AutoClustering(ClusterMixin, BaseEstimator):
 
     `granularity` above 1 gives finer categories when `n_clusters` is not given. `encoder` is a
     hub name, a folder or "offline". At most `sample_size` distinct texts are fitted, and they vote
-    on the rest. `lexicon` lists files of your own terms.
+    on the rest. `lexicon` lists files of your own terms. `method` and `affinity` are as in the
+    nightly run's settings.
 
     After `fit`, per name: `labels_` (-1 for a name without words), `confidence_` (0 to 1),
     `outliers_` (doubtful) and the lexicon's `readings_`, made in the catalogue's `context_`. Per
@@ -40,6 +41,8 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         random_state: Any = None,
         sample_size: int = SAMPLE_SIZE,
         lexicon: Sequence[str | Path] = (),
+        method: str = "auto",
+        affinity: str = "encoder",
     ) -> None:
         self.n_clusters = n_clusters
         self.granularity = granularity
@@ -47,6 +50,8 @@ class AutoClustering(ClusterMixin, BaseEstimator):
         self.random_state = random_state
         self.sample_size = sample_size
         self.lexicon = lexicon
+        self.method = method
+        self.affinity = affinity
 
     def fit(
         self,
@@ -67,6 +72,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
             seed = check_random_state(seed).randint(2**31)
         hints = per_text(brands, rows), per_text(retailer_categories, rows)
         settings: dict[str, Any] = {"n_clusters": self.n_clusters, "granularity": self.granularity}
+        settings |= {"method": self.method, "affinity": self.affinity, "encoder": self.encoder}
         settings["seed"] = int(seed)
         # Bad settings are refused before the slow part.
         Corpus([], np.empty(0), **settings)
@@ -97,8 +103,11 @@ class AutoClustering(ClusterMixin, BaseEstimator):
 
         is_fitted = sample(texts, self.sample_size, kinds)
         corpus = corpus_of(np.flatnonzero(is_fitted))
+        self._encoder_state = encoder.state
+        if is_fitted.all():
+            del encoder  # Its memory is needed, and there is nothing more to encode.
         found = run_steps(corpus, lambda share: report(0.4 * share))
-        self._catalogue, self._encoder_state = Catalogue.of(corpus, found), encoder.state
+        self._catalogue = Catalogue.of(corpus, found)
         found = spread(self._catalogue, found, is_fitted, corpus_of)
 
         self._labels_by_text = dict(zip(texts, found.labels.tolist(), strict=True))
@@ -128,6 +137,7 @@ class AutoClustering(ClusterMixin, BaseEstimator):
                     yardsticks=yardsticks,
                     kinds=kinds[places],
                     sureness=sureness[places],
+                    method=self.method,
                 )
                 labels.update(zip(part, vote(self._catalogue, corpus).labels, strict=True))
         return np.array([*(labels[text] for text in texts), -1])[rows]
@@ -153,7 +163,7 @@ def distinct_texts(names: Iterable[str]) -> tuple[list[str], np.ndarray]:
 
 def as_stored(vectors: np.ndarray) -> np.ndarray:
     """Rounded as the nightly run keeps them, since the last digit can turn a close call."""
-    return vectors.astype(np.float16).astype(np.float32)
+    return vectors.astype(np.float16)
 
 
 def best_readings(readings: Sequence[Reading], rows: np.ndarray) -> Readings:
