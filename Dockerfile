@@ -6,11 +6,12 @@ RUN apt-get update && apt-get install -y --no-install-recommends curl libgomp1 \
 COPY requirements.txt /src/
 RUN pip install --no-cache-dir -r /src/requirements.txt
 COPY . /src
-# Our extras, such as "s3,gcs", and other packages, such as an auth manager's provider. A tested
-# version gives way only where one of them needs another.
+# Our extras, such as "s3,gcs". Without the constraints, pip tries hundreds of versions for "s3".
 ARG EXTRAS
+RUN pip install --no-cache-dir -c /src/requirements-storage.txt "/src[celery${EXTRAS:+,$EXTRAS}]"
+# Others, such as an auth manager's provider. A tested version gives way only if one needs another.
 ARG PACKAGES
-RUN set -f && pip install --no-cache-dir "/src[celery${EXTRAS:+,$EXTRAS}]" $PACKAGES
+RUN set -f && if [ -n "$PACKAGES" ]; then pip install --no-cache-dir $PACKAGES && pip check; fi
 # A new volume takes its owner from the folder that it covers.
 RUN useradd --create-home --uid 1000 airflow && install -d -o airflow /logs
 

@@ -26,7 +26,7 @@ lint: .venv/test-installed
 # PyTorch, for BERT affinities and sentence-transformers encoders, and S3. Their tests skip otherwise.
 extras: .venv/test-installed
 	$(BIN)/python -m pip install --quiet -c requirements.txt torch==2.13.0
-	$(INSTALL) -c requirements.txt -e ".[bert,encoders,s3]"
+	$(INSTALL) -c requirements-storage.txt -e ".[bert,encoders,s3]"
 
 # Run some of them with, for example, make bench ONLY="mac ingest".
 bench: extras
@@ -38,7 +38,10 @@ lock: $(BIN)/uv
 	$(BIN)/uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 \
 		pyproject.toml --extra celery -o requirements.txt
 	$(BIN)/uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 \
-		--group test -c requirements.txt -o tests/requirements.txt
+		pyproject.toml --extra celery --extra s3 --extra azure --extra gcs \
+		-c requirements.txt -o requirements-storage.txt
+	$(BIN)/uv pip compile --quiet --no-header --no-annotate --universal --python-version 3.11 \
+		--group test -c requirements-storage.txt -o tests/requirements.txt
 
 $(BIN)/uv:
 	$(PYTHON) -m venv .venv
