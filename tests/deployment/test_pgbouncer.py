@@ -37,7 +37,7 @@ default_pool_size = {sessions}
 server_round_robin = 1
 """
 STATE = """
-SELECT current_user, (SELECT string_agg(name || setting, ' ') FROM pg_settings WHERE name <> 'application_name'),
+SELECT current_user, (SELECT string_agg(name || setting, ' ') FROM pg_settings WHERE name !~ '^plpgsql'),
     (SELECT count(*) FROM pg_class WHERE relnamespace = pg_my_temp_schema()),
     (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()),
     (SELECT count(*) FROM pg_cursors), (SELECT count(*) FROM pg_prepared_statements)
