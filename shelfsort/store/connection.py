@@ -8,22 +8,33 @@ from sqlalchemy.exc import ArgumentError
 from shelfsort.errors import DatabaseError, ShelfsortError
 from shelfsort.settings import Settings
 from shelfsort.store import outside
-from shelfsort.store.database import Database
+from shelfsort.store.database import Database, Transaction
 from shelfsort.store.embedded import EmbeddedServer
 from shelfsort.store.schema import migrate
 
 
 def connect(settings: Settings, timeout: timedelta | None = None, pooled: bool = False) -> Database:
     """The configured database, started if it is the embedded one, with its schema up to date."""
+    database = reach(settings, timeout, pooled)
+
+    def back_up(tx: Transaction) -> None:
+        from shelfsort.store.backup.saving import before_upgrade
+
+        before_upgrade(settings, database.url, tx)
+
+    migrate(database, back_up if settings.database_url is None else None)
+    if settings.database_url is not None:
+        outside.remember(settings.home, database.url)
+    return database
+
+
+def reach(settings: Settings, timeout: timedelta | None = None, pooled: bool = False) -> Database:
+    """As `connect`, with the schema left as it is."""
     if settings.database_url is None:
         url = _start_embedded(settings)
     else:
         url = _parse(settings.database_url.get_secret_value())
-    database = Database(url, timeout, pooled)
-    migrate(database)
-    if settings.database_url is not None:
-        outside.remember(settings.home, database.url)
-    return database
+    return Database(url, timeout, pooled)
 
 
 def _start_embedded(settings: Settings) -> URL:
