@@ -11,6 +11,7 @@ from sqlalchemy.exc import DBAPIError
 
 from shelfsort.errors import ShelfsortError
 from shelfsort.settings import Settings
+from shelfsort.store import outside
 from shelfsort.store.backup import archive, home, programs
 from shelfsort.store.backup.archive import Manifest
 from shelfsort.store.binaries import find_clients
@@ -30,6 +31,8 @@ def restore(settings: Settings, path: Path, reach: Callable[[Settings], Database
         files = {name: zipped.read(archive.HOME + name) for name in manifest.files}
         with home.placing(settings.home, files) as differing:
             _load(database, clients, zipped, manifest)
+    if settings.database_url is not None:
+        outside.remember(settings.home, database.url)
     for setting in differing:
         log.warning("This home's own setting stands: %s.", setting)
     with database.transaction() as tx:
