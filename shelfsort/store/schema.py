@@ -3,7 +3,9 @@
 import hashlib
 import re
 from collections.abc import Callable
+from functools import cache
 from importlib.metadata import version
+from importlib.resources import files
 from pathlib import Path
 
 from packaging.version import Version
@@ -44,6 +46,19 @@ def migrate(database: Database, before: Callable[[Transaction], None] | None = N
                 "database that this user owns and that nothing else keeps a pub schema in."
             ) from error
         tx.run("store.set_schema_digest", digest=f"{digest} by {ours}")
+
+
+@cache
+def code_digest() -> str:
+    """Covers all our Python, SQL and terms, so that nobody has to remember to raise a version.
+
+    A checkout and its wheel have the same files in other places, and get the same digest.
+    """
+    packages = ("clustering", "shelfsort", "shelfsort.dags", "shelfsort.plugins", "shelfsort.sql")
+    paths = {path for package in packages for path in Path(str(files(package))).rglob("*")}
+    ours = (path for path in paths if path.suffix in {".py", ".sql", ".txt", ".toml", ".csv"})
+    each = sorted(hashlib.sha256(path.read_bytes()).digest() for path in ours)
+    return hashlib.sha256(b"".join(each)).hexdigest()
 
 
 def writer_of(stored_digest: str) -> str:

@@ -27,6 +27,7 @@ STAGES = [
     "cut_graph",
     "combine_and_label",
     "learn",
+    "match_products",
     "publish",
 ]
 WAITING = "SELECT count(*) FROM pg_stat_activity WHERE datname = current_database() AND wait_event_type = 'Lock'"
