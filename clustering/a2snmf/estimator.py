@@ -1,7 +1,7 @@
 """The scikit-learn estimator: Algorithm 1 from names to labels."""
 
 from hashlib import blake2b
-from numbers import Integral
+from numbers import Integral, Real
 from pathlib import Path
 from typing import Any, Self
 
@@ -24,7 +24,7 @@ from clustering.a2snmf.graph import (
 )
 from clustering.a2snmf.reassignment import WORD_WEIGHT, reassign, strongest, votes
 from clustering.a2snmf.start import random_start, start_partition
-from clustering.a2snmf.words import bag_of_words
+from clustering.a2snmf.words import StopWords, bag_of_words
 from clustering.counts import default_cluster_count
 from clustering.text import clean
 
@@ -37,7 +37,9 @@ class A2SNMF(ClusterMixin, BaseEstimator):
 
     Names that clean to the same text count once. `encoder` is a model's name or folder, "offline",
     or an object with `encode(texts)`; for "wmd" and "awe" it embeds single words, unless
-    `word_vectors` names a GloVe or word2vec file. `init` is "k-means", "random" or a label per row.
+    `word_vectors` names a GloVe or word2vec file. Those two and "bert" leave out `stop_words`
+    ("english", a list or None), and count each place in a name `word_decay` times the one before.
+    `init` is "k-means", "random" or a label per row.
     `reassign` describes `word_weight`, `factorise` the parameters after it, and docs/a2snmf.md the
     settings that give the paper's form.
 
@@ -53,6 +55,8 @@ class A2SNMF(ClusterMixin, BaseEstimator):
         *,
         encoder: Any = None,
         word_vectors: str | Path | None = None,
+        stop_words: StopWords = "english",
+        word_decay: float = 1.0,
         n_neighbors: int | None = None,
         local_scaling: bool = True,
         normalise_degrees: bool = True,
@@ -74,6 +78,8 @@ class A2SNMF(ClusterMixin, BaseEstimator):
         self.affinity = affinity
         self.encoder = encoder
         self.word_vectors = word_vectors
+        self.stop_words = stop_words
+        self.word_decay = word_decay
         self.n_neighbors = n_neighbors
         self.local_scaling = local_scaling
         self.normalise_degrees = normalise_degrees
@@ -144,6 +150,13 @@ class A2SNMF(ClusterMixin, BaseEstimator):
             raise ValueError(f"The affinity is one of {AFFINITIES}, not {self.affinity!r}.")
         if self.word_vectors is not None and self.affinity not in ("wmd", "awe"):
             raise ValueError("Word vectors are used only by the affinities wmd and awe: pick one.")
+        if not (isinstance(self.word_decay, Real) and 0 < float(self.word_decay) <= 1):
+            raise ValueError(f"word_decay must be above 0 and at most 1, not {self.word_decay!r}.")
+        english = isinstance(self.stop_words, str)
+        if english and self.stop_words != "english":
+            raise ValueError(f"stop_words is 'english', a list or None, not {self.stop_words!r}.")
+        if (not english or self.word_decay != 1) and self.affinity not in ("wmd", "awe", "bert"):
+            raise ValueError("stop_words and word_decay need the affinity wmd, awe or bert.")
         if isinstance(self.init, str) and self.init not in ("k-means", "random"):
             raise ValueError(f"init is 'k-means', 'random' or a label per row, not {self.init!r}.")
         for name in ("n_clusters", "n_neighbors"):
@@ -183,7 +196,8 @@ class A2SNMF(ClusterMixin, BaseEstimator):
         self._k = self.n_neighbors or int(np.clip(size - 1, 2, NEIGHBOURS))
         if self._on_names:
             texts, bags = list(row_of), bag_of_words(list(row_of))[0]
-            self._space = text_space(texts, self.affinity, self.encoder, self.word_vectors, seed)
+            given = self.affinity, self.encoder, self.word_vectors
+            self._space = text_space(texts, *given, seed, self.stop_words, self.word_decay)
         elif self.affinity == "encoder":
             self._space, bags = VectorSpace(items[list(row_of.values())], np.asarray, seed), None
         else:

@@ -1,27 +1,63 @@
-"""Bags of words, and word vectors from a file."""
+"""Bags of words, their weights, and word vectors from a file."""
 
 import hashlib
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
+from sklearn.feature_extraction.text import ENGLISH_STOP_WORDS
 from sklearn.preprocessing import normalize
 
-from clustering.text import repair, tokens
+from clustering.text import clean, repair, tokens
+
+StopWords = str | Collection[str] | None
+
+# The paper drops words found in fewer texts than this. Here such a word has half its weight.
+_RARE = 5
+
+
+class WordWeights:
+    """What each word counts for in its text: nothing for a stop word, and less if it is rare.
+
+    `stop_words` is "english", a list or None. Each place in a text counts `decay` times the last.
+    """
+
+    def __init__(
+        self, texts: Sequence[str], stop_words: StopWords = "english", decay: float = 1.0
+    ) -> None:
+        listed = ENGLISH_STOP_WORDS if isinstance(stop_words, str) else stop_words
+        self.stop_words = set() if listed is None else set(tokens(clean(" ".join(listed))))
+        self.counts = Counter(word for text in texts for word in set(tokens(text)))
+        self.decay = decay
+
+    def __call__(self, words: Sequence[str]) -> np.ndarray:
+        """Weights that sum to 1. A text of stop words alone keeps them."""
+        counts = np.array([self.counts.get(word, 1) for word in words])
+        kept = np.array([word not in self.stop_words for word in words], bool)
+        places = np.flatnonzero(kept if kept.any() else ~kept)
+        weights = np.zeros(len(words))
+        weights[places] = self.decay ** (places - places[:1])
+        weights *= counts / (counts + _RARE)
+        return weights / weights.sum()
 
 
 def bag_of_words(
-    texts: Sequence[str], known: Sequence[str] = ()
+    texts: Sequence[str], known: Sequence[str] = (), weigh: WordWeights | None = None
 ) -> tuple[sparse.csr_array, list[str]]:
     """X, whose rows sum to 1, and its words: those `known`, then any others."""
     column = {word: i for i, word in enumerate(known)}
-    rows = [[column.setdefault(word, len(column)) for word in tokens(text)] for text in texts]
-    lengths = np.array([len(row) for row in rows])
+    split = [tokens(text) for text in texts]
+    columns = [column.setdefault(word, len(column)) for words in split for word in words]
+    lengths = np.array([len(words) for words in split])
     weights = np.repeat(1 / lengths.clip(1), lengths)
-    entries = weights, [word for row in rows for word in row], np.append(0, lengths.cumsum())
-    bags = sparse.csr_array(entries, (len(rows), len(column)), np.float32)
+    if weigh:
+        weights = np.concatenate([weigh(words) for words in split])
+    entries = weights, columns, np.append(0, lengths.cumsum())
+    bags = sparse.csr_array(entries, (len(split), len(column)), np.float32)
     bags.sum_duplicates()
+    bags.eliminate_zeros()
     return bags, list(column)
 
 
