@@ -1,10 +1,11 @@
 """A²SNMF against its paper and its peers. Name parts to run only those, such as `speed`."""
 
 import sys
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor
 from importlib.util import find_spec
+from itertools import product
 from multiprocessing import get_context
 from typing import Any
 
@@ -24,16 +25,15 @@ from clustering.a2snmf import (
     start_partition,
     vector_affinity,
 )
+from clustering.a2snmf._spaces import text_space
 from clustering.a2snmf.start import random_start
 from clustering.auto.estimator import distinct_texts
 from clustering.encoders import open_encoder
 from clustering.neighbours import nearest
-from clustering.text import clean
 
 SEEDS = range(3)
 MEASURES = ["accuracy", "NMI", "ARI"]
 SETS = ["trec", "snippets", "stackoverflow", "biomedical"]
-SMALL_BERT = "google/bert_uncased_L-2_H-128_A-2"
 TABLE_4 = {
     "k-means": [(0.42, 0.34, 0.13), (0.25, 0.10, 0.01), (0.36, 0.45, 0.06), (0.21, 0.22, 0.03)],
     "SymNMF": [(0.54, 0.38, 0.32), (0.76, 0.58, 0.59), (0.65, 0.56, 0.32), (0.39, 0.34, 0.22)],
@@ -42,6 +42,14 @@ TABLE_4 = {
     "bert": [(0.63, 0.44, 0.39), (0.78, 0.62, 0.60), (0.67, 0.57, 0.50), (0.45, 0.37, 0.28)],
 }
 SYMNMF: dict[str, Any] = {"noise_penalty": np.inf, "outlier_share": 0}
+ASKING = {"who", "whom", "whose", "where", "when", "why", "how", "many", "much"}
+# A question's type shows in its first telling word: "who", or "country" in "what country".
+QUESTIONS: dict[str, Any] = {
+    "stop_words": ENGLISH_STOP_WORDS - ASKING,
+    "word_decay": 0.5,
+    "n_neighbors": 100,
+}
+SENTENCE_BERT = "sentence-transformers/all-MiniLM-L6-v2"
 
 
 class Cached:
@@ -81,16 +89,11 @@ def papers() -> None:
         data = load(f"papers/{name}")
         names, truth, count = data["name"], data["label"], data["label"].nunique()
         texts, rows = distinct_texts(names)
-        runs: list[tuple[str, Any, int]] = [("encoder", encoder, seed) for seed in SEEDS]
-        runs += [("wmd", encoder, 0), ("awe", encoder, 0)]
-        if find_spec("transformers"):
-            runs.append(("bert", SMALL_BERT, 0))
-        for affinity, chosen, seed in runs:
-            model = A2SNMF(count, affinity, encoder=chosen, random_state=seed)
-            table.add(f"A²SNMF, {affinity}", name, truth, model.fit_predict(names))
         vectors, words = encoder.encode(texts), TfidfVectorizer().fit_transform(texts)
         graph = vector_affinity(vectors)
         for seed in SEEDS:
+            model = A2SNMF(count, encoder=encoder, random_state=seed)
+            table.add("A²SNMF, encoder", name, truth, model.fit_predict(names))
             fit = factorise(
                 normalise(graph), start_partition(graph, count, vectors, seed), **SYMNMF
             )
@@ -101,9 +104,50 @@ def papers() -> None:
             }
             for method, labels in found.items():
                 table.add(method, name, truth, np.append(labels, -1)[rows])
-        for method, published in TABLE_4.items():
-            table.runs[f"Table 4, {method}"][name].append(published[position])
-    table.show("A²SNMF with its defaults (wmd, awe and bert: seed 0 only)")
+        for method in ("k-means", "SymNMF"):
+            table.runs[f"Table 4, {method}"][name].append(TABLE_4[method][position])
+    table.show("A²SNMF with the encoder, and its peers")
+
+
+def affinities() -> None:
+    table, encoder = Table(), Cached()
+    for affinity in _installed("bert", "wmd", "awe"):
+        chosen, seeds = (None, SEEDS[:1]) if affinity == "bert" else (encoder, SEEDS)
+        for name, published in zip(SETS, TABLE_4[affinity], strict=True):
+            data = load(f"papers/{name}")
+            for seed in seeds:
+                model = A2SNMF(data["label"].nunique(), affinity, encoder=chosen, random_state=seed)
+                table.add(affinity, name, data["label"], model.fit_predict(data["name"]))
+            table.runs[f"Table 4, {affinity}"][name].append(published)
+    table.show("The paper's affinities at their defaults (bert: seed 0 only)")
+
+
+def _installed(*wanted: str) -> list[str]:
+    if find_spec("transformers"):
+        return list(wanted)
+    print("The bert rows are left out: install the `bert` extra.")
+    return [affinity for affinity in wanted if affinity != "bert"]
+
+
+def tuning() -> None:
+    """The paper's grid for each set, where the labels pick the best of twelve settings."""
+    rows, encoder = {}, Cached()
+    for name in SETS:
+        data = load(f"papers/{name}")
+        count, (texts, nodes) = data["label"].nunique(), distinct_texts(data["name"])
+        space, bags = text_space(texts, "awe", encoder, None, 0), bag_of_words(texts)[0]
+        sizes, shrinks = ((100, 200), (0.6, 0.7)) if count >= 20 else ((10, 20), (0.8, 0.9))
+        indices, distances = space.neighbours(max(sizes))
+        tried = []
+        for k in sizes:
+            graph = neighbour_graph(indices[:, :k], distances[:, :k])
+            scaled, start = normalise(graph), start_partition(graph, count, space.vectors)
+            for noise, shrink in product((0.01, 0.1, 1), shrinks):
+                fit = factorise(scaled, start, noise_penalty=noise, outlier_penalty=shrink)
+                labels = np.append(reassign(graph, fit.memberships, bags)[0], -1)[nodes]
+                tried.append({"k": k, "λ1": noise, "λ2": shrink} | scores(data["label"], labels))
+        rows[name] = max(tried, key=lambda setting: setting["accuracy"])
+    show("awe with the best of the paper's settings for each set, seed 0", pd.DataFrame(rows).T)
 
 
 def ablation() -> None:
@@ -145,19 +189,13 @@ def ablation() -> None:
 
 
 def trec() -> None:
-    """The paper's Table 3 gives 3.3 words a question, which implies a stop list that it omits."""
-    data, table, encoder = load("papers/trec"), Table(), Cached()
-    words = data["name"].map(clean).str.split()
-    frequency = Counter(word for text in words for word in set(text))
-    common = {word for word, count in frequency.items() if count >= 5}
-    asking = set("what which who whom whose where when why how many much name".split())  # noqa: SIM905
-    for step, kept in (("rare", common), ("rare and stop", common - (ENGLISH_STOP_WORDS - asking))):
-        texts = pd.Series([" ".join(word for word in text if word in kept) for text in words])
-        for affinity in ("encoder", "wmd", "awe"):
-            for seed in SEEDS:
-                labels = A2SNMF(6, affinity, encoder=encoder, random_state=seed).fit_predict(texts)
-                table.add(f"Without {step} words", affinity, data["label"], labels)
-    table.show("Trec after the paper's preprocessing")
+    data, table = load("papers/trec"), Table()
+    for affinity in _installed("bert", "wmd", "awe"):
+        encoder = SENTENCE_BERT if affinity == "bert" else Cached()
+        for seed in SEEDS:
+            model = A2SNMF(6, affinity, encoder=encoder, random_state=seed, **QUESTIONS)
+            table.add(affinity, "trec", data["label"], model.fit_predict(data["name"]))
+    table.show("Trec with the options for questions")
 
 
 def speed() -> None:
@@ -210,7 +248,7 @@ def growth() -> None:
 
 
 def main(*parts: str) -> None:
-    run_parts((papers, ablation, trec, speed, growth), parts)
+    run_parts((papers, affinities, trec, tuning, ablation, speed, growth), parts)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The paper's AF-BERT: a BERT model fine-tuned on the names. Needs the `bert` extra."""
 
+import logging
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,20 +10,25 @@ from sklearn.preprocessing import normalize
 from clustering.a2snmf.words import WordWeights
 from clustering.text import tokens
 
+log = logging.getLogger(__name__)
+
 DEFAULT_BERT = "google-bert/bert-base-uncased"
-# Higher layers hold more of a word's grammar and less of its topic, and cluster worse.
+# Each layer holds more of a word's grammar and less of its topic, and two cost a sixth of twelve.
 _LAYERS = 2
 _BATCH = 32
 _EPOCHS = 3
 _MAX_TOKENS = 64
 _MASKED_SHARE = 0.15
+# Enough texts to find the direction that all of BERT's vectors share.
 _CENTRE_SAMPLE = 512
 
 
 class FineTunedBert:
     """Learns to fill in masked words of `texts`, for `max_steps` batches or three epochs.
 
-    `model` is a hub name or a folder; only its lowest layers are kept. A GPU is used if there is one.
+    `model` is a hub name or a folder. Its lowest layers are kept, and a word is their sum. A
+    sentence model, which cannot fill in words, is kept as it is, and a word is its last layer.
+    A GPU is used if there is one.
     """
 
     def __init__(
@@ -35,25 +41,22 @@ class FineTunedBert:
     ) -> None:
         try:
             import torch
-            from transformers import AutoModelForMaskedLM, AutoTokenizer
+            import transformers  # noqa: F401
         except ImportError as error:
             raise ValueError(
                 "The bert affinity needs PyTorch and transformers: install the `bert` extra."
             ) from error
         self._weigh, random = weigh or WordWeights(texts), np.random.default_rng(seed)
+        self.loss_curve: list[float] = []
         with torch.random.fork_rng():
             torch.manual_seed(seed)
-            try:
-                self._tokenizer = AutoTokenizer.from_pretrained(model)
-                self._model = AutoModelForMaskedLM.from_pretrained(model, use_safetensors=True)
-            except (OSError, ValueError) as error:
-                raise ValueError(
-                    f"{model!r} could not be loaded as a BERT model ({type(error).__name__}): set "
-                    "the encoder to the hub name or folder of one, with safetensors weights."
-                ) from error
-            self._keep_lowest_layers()
+            self._tokenizer, self._model, self._fills_in = _load(model)
             self._model.to("cuda" if torch.cuda.is_available() else "cpu")
-            self.loss_curve = self._fine_tune(texts, max_steps, random)
+            if self._fills_in:
+                self._keep_lowest_layers()
+                self.loss_curve = self._fine_tune(texts, max_steps, random)
+            else:
+                log.warning("%s has no masked-word head, so it is used without fine-tuning.", model)
         sample = random.permutation(len(texts))[:_CENTRE_SAMPLE]
         self._centre = self._pool([texts[row] for row in sample]).mean(axis=0)
 
@@ -68,18 +71,19 @@ class FineTunedBert:
         for part in list(self._model.modules()):
             if isinstance(part, torch.nn.ModuleList) and len(part) == depth:
                 del part[_LAYERS:]
-        self._model.config.num_hidden_layers = min(depth, _LAYERS)
+                self._model.config.num_hidden_layers = len(part)
 
     def _pool(self, texts: Sequence[str]) -> np.ndarray:
         import torch
 
         vectors = np.empty((len(texts), self._model.config.hidden_size), np.float32)
-        with torch.inference_mode(), self._precision():
+        with torch.no_grad(), self._precision():
             for rows in self._batches(texts, np.arange(len(texts))):
                 split = [tokens(texts[row]) for row in rows]
                 batch, ends = self._tokenise([" ".join(words) for words in split])
                 layers = self._model.base_model(**batch, output_hidden_states=True).hidden_states
-                states = _mix(layers).float().cpu().numpy()
+                states = sum(layers[:-1] if self._fills_in else (), layers[-1])
+                states = states.float().cpu().numpy()
                 for row, words, pieces, at in zip(rows, split, states, ends.numpy(), strict=True):
                     vectors[row] = self._weigh(words) @ _word_vectors(words, pieces, at)
         return vectors
@@ -91,6 +95,8 @@ class FineTunedBert:
 
         order = np.concatenate([random.permutation(len(texts)) for _ in range(_EPOCHS)])
         batches = self._batches(texts, order[: max_steps * _BATCH])
+        # The table of word pieces is most of the weights, and a few batches would hardly move it.
+        self._model.get_input_embeddings().requires_grad_(False)
         optimiser = torch.optim.AdamW(self._model.parameters(), lr=5e-5, fused=True)
         losses = []
         self._model.train()
@@ -145,7 +151,30 @@ class FineTunedBert:
         return batch.to(self._model.device), ends
 
 
-_mix = sum
+def _load(model: str) -> tuple[Any, Any, bool]:
+    """The tokenizer, the network, and whether it came with a head that fills in masked words."""
+    from transformers import AutoModelForMaskedLM, AutoTokenizer
+    from transformers import logging as messages
+
+    # Its report on unused weights reads like a fault, and missing ones are dealt with here.
+    verbosity = messages.get_verbosity()
+    messages.set_verbosity_error()
+    try:
+        network, loaded = AutoModelForMaskedLM.from_pretrained(
+            model, use_safetensors=True, output_loading_info=True
+        )
+        tokenizer = AutoTokenizer.from_pretrained(model)
+        if any(key.startswith(network.base_model_prefix) for key in loaded["missing_keys"]):
+            raise ValueError("Some weights are missing.")
+    except Exception as error:  # The hub, its HTTP client and safetensors share no base class.
+        raise ValueError(
+            f"{model!r} could not be loaded as a BERT model ({type(error).__name__}). The first "
+            "use of a hub name needs a network; without one, set the encoder to a folder that "
+            "holds a BERT model with safetensors weights, or choose another affinity."
+        ) from error
+    finally:
+        messages.set_verbosity(verbosity)
+    return tokenizer, network, not loaded["missing_keys"]
 
 
 def _word_vectors(words: Sequence[str], pieces: np.ndarray, ends: np.ndarray) -> np.ndarray:

@@ -16,6 +16,10 @@ StopWords = str | Collection[str] | None
 
 # The paper drops words found in fewer texts than this. Here such a word has half its weight.
 _RARE = 5
+# scikit-learn's list, less the words that name or tell apart products.
+_ENGLISH = ENGLISH_STOP_WORDS - {
+    "back", "bottom", "fire", "front", "full", "mill", "side", "thick", "thin", "top", "whole",
+}  # fmt: skip
 
 
 class WordWeights:
@@ -27,7 +31,7 @@ class WordWeights:
     def __init__(
         self, texts: Sequence[str], stop_words: StopWords = "english", decay: float = 1.0
     ) -> None:
-        listed = ENGLISH_STOP_WORDS if isinstance(stop_words, str) else stop_words
+        listed = _ENGLISH if isinstance(stop_words, str) else stop_words
         self.stop_words = set() if listed is None else set(tokens(clean(" ".join(listed))))
         self.counts = Counter(word for text in texts for word in set(tokens(text)))
         self.decay = decay
