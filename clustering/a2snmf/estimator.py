@@ -1,5 +1,6 @@
 """The scikit-learn estimator: Algorithm 1 from names to labels."""
 
+from collections.abc import Collection
 from hashlib import blake2b
 from numbers import Integral, Real
 from pathlib import Path
@@ -152,9 +153,11 @@ class A2SNMF(ClusterMixin, BaseEstimator):
             raise ValueError("Word vectors are used only by the affinities wmd and awe: pick one.")
         if not (isinstance(self.word_decay, Real) and 0 < float(self.word_decay) <= 1):
             raise ValueError(f"word_decay must be above 0 and at most 1, not {self.word_decay!r}.")
-        english = isinstance(self.stop_words, str)
-        if english and self.stop_words != "english":
-            raise ValueError(f"stop_words is 'english', a list or None, not {self.stop_words!r}.")
+        stop = self.stop_words
+        english = isinstance(stop, str) and stop == "english"
+        listed = isinstance(stop, Collection) and all(isinstance(word, str) for word in stop)
+        if not (english or stop is None or (listed and not isinstance(stop, str))):
+            raise ValueError(f"stop_words is 'english', a list or None, not {stop!r}.")
         if (not english or self.word_decay != 1) and self.affinity not in ("wmd", "awe", "bert"):
             raise ValueError("stop_words and word_decay need the affinity wmd, awe or bert.")
         if isinstance(self.init, str) and self.init not in ("k-means", "random"):

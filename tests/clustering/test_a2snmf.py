@@ -12,8 +12,9 @@ from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from clustering.a2snmf import A2SNMF
+from clustering.a2snmf.adapted import AdaptedVectors
 from clustering.a2snmf.bert import FineTunedBert
-from clustering.a2snmf.words import WordVectors
+from clustering.a2snmf.words import WordVectors, WordWeights
 from clustering.text import clean
 
 SMALLEST_BERT = "google/bert_uncased_L-2_H-128_A-2"
@@ -62,6 +63,68 @@ def test_bert_learns_the_names_and_repeats():
     assert adjusted_rand_score(TRUTH == 2, first.labels_) > 0.5
     assert first.loss_curve_.tolist() == second.loss_curve_.tolist()
     assert first.predict(["goat milk"])[0] == first.labels_[0]
+
+
+@pytest.mark.parametrize("with_head", [True, False])
+def test_bert_keeps_its_lowest_layers_and_a_sentence_model_stays_whole(tmp_path, caplog, with_head):
+    transformers = pytest.importorskip("transformers")
+    transformers.AutoTokenizer.from_pretrained(SMALLEST_BERT).save_pretrained(tmp_path)
+    config = transformers.BertConfig(
+        hidden_size=12, num_hidden_layers=4, num_attention_heads=1, intermediate_size=8
+    )
+    network = transformers.BertForMaskedLM if with_head else transformers.BertModel
+    network(config).save_pretrained(tmp_path)
+    bert = FineTunedBert(NAMES, str(tmp_path))
+    assert len(bert._model.base_model.encoder.layer) == (2 if with_head else 4)
+    assert bool(bert.loss_curve) == with_head
+    assert ("without fine-tuning" in caplog.text) != with_head
+    vectors = bert.encode(["of the", "milk " * 100, "米茶"])
+    assert np.linalg.norm(vectors, axis=1) == pytest.approx(1)
+
+
+def test_bert_without_a_network_or_a_copy_says_what_to_do(tmp_path, monkeypatch):
+    pytest.importorskip("transformers")
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
+    with pytest.raises(ValueError, match=r"bert-base-uncased.* needs a network.* a folder"):
+        A2SNMF(3, "bert").fit(NAMES)
+
+
+def test_stop_words_weigh_nothing_and_rare_or_late_words_less():
+    texts = [*["milk tea top"] * 20, "kefir"]
+    assert WordWeights(texts)(["the", "milk", "top"]).tolist() == [0, 0.5, 0.5]
+    assert WordWeights(texts)(["of", "the"]).tolist() == [0.5, 0.5]
+    assert WordWeights(texts, ["MILK"])(["the", "milk"]).tolist() == [1, 0]
+    rare, common = WordWeights(texts)(["kefir", "milk"])
+    assert 0 < rare < common / 4
+    assert WordWeights(texts, decay=0.25)(["the", "milk", "tea"]) == pytest.approx([0, 0.8, 0.2])
+
+
+@pytest.mark.parametrize("affinity", ["wmd", "awe"])
+def test_word_options_decide_what_names_are_grouped_by(affinity):
+    pairs = [(first, last) for first in ("milk", "soap") for last in ("red", "big", "old")]
+    names = [f"{first} {last} {last} {end}" for first, last in pairs for end in "uvwxyz"]
+    by_first, by_last = np.repeat(range(2), 18), np.tile(np.repeat(range(3), 6), 2)
+    early = A2SNMF(2, affinity, word_decay=0.2, random_state=0).fit_predict(names)
+    late = A2SNMF(3, affinity, stop_words=["milk", "soap"], random_state=0).fit_predict(names)
+    assert adjusted_rand_score(by_first, early) == adjusted_rand_score(by_last, late) == 1
+
+
+def test_training_draws_together_words_that_are_used_together():
+    random = np.random.default_rng(0)
+    words = [f"{topic}{letter}" for topic in "abcdefgh" for letter in "stuvwxyz"]
+    given = dict(zip([*words, "new"], random.normal(size=(65, 32)), strict=True))
+    topics = np.reshape(words, (8, 8))
+    texts = [" ".join(random.choice(topics[row % 8], 4)) for row in range(2_000)]
+    first, second = (
+        AdaptedVectors(order, lambda x: np.array([given[w] for w in x]), WordWeights(order), 0)
+        for order in (texts, texts[::-1])
+    )
+    vectors = first.encode(words)
+    closest = (vectors @ vectors.T - 2 * np.eye(64)).argmax(axis=1)
+    assert (closest // 8 == np.arange(64) // 8).all()
+    assert np.array_equal(vectors, second.encode(words))
+    assert np.linalg.norm(first.encode(["new"])) == pytest.approx(1)
 
 
 @pytest.mark.parametrize("file", ["glove.txt", "glove.txt.gz", "word2vec.vec", "word2vec.bin"])
@@ -169,6 +232,10 @@ def test_the_papers_form_runs_on_its_own_graph():
         ({"affinity": "wmd"}, np.eye(3), "needs names"),
         ({"affinity": "bert", "encoder": "offline"}, NAMES, "needs a model"),
         ({"word_vectors": "glove.txt"}, NAMES, "wmd and awe"),
+        ({"affinity": "awe", "stop_words": "polish"}, NAMES, "a list or None"),
+        ({"affinity": "awe", "stop_words": [1]}, NAMES, "a list or None"),
+        ({"affinity": "awe", "word_decay": 0}, NAMES, "above 0"),
+        ({"word_decay": 0.5}, NAMES, "need the affinity"),
         ({"init": [0, 1]}, np.eye(3), "each of the 3 rows"),
     ],
 )
