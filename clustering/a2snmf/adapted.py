@@ -9,10 +9,12 @@ from threadpoolctl import threadpool_limits
 from clustering.a2snmf.words import WordWeights
 from clustering.text import tokens
 
+# A third of the default encoder's width, which makes training and WMD that much cheaper.
 _DIMENSIONS = 128
-_EPOCHS = 5
 # Wide enough that a name's words are all each other's context.
 _WINDOW = 10
+# The length that a word's vector starts at. Training moves a longer one less.
+_LENGTH = 2
 
 
 class AdaptedVectors:
@@ -66,8 +68,9 @@ class AdaptedVectors:
         model.build_vocab(sentences)
         rows = [self._rows[word] for word in model.wv.index_to_key]
         # Contexts start from the encoder too, or the first steps would only unlearn it.
-        model.wv.vectors[:], model.syn1neg[:] = 2 * self._vectors[rows], self._vectors[rows]
-        model.train(sentences, total_examples=len(sentences), epochs=_EPOCHS)
+        start = _LENGTH * self._vectors[rows]
+        model.wv.vectors[:], model.syn1neg[:] = start, self._vectors[rows]
+        model.train(sentences, total_examples=len(sentences), epochs=model.epochs)
         # Negative sampling pushes every word the same way.
-        drift = np.average(model.wv.vectors - 2 * self._vectors[rows], 0, self._counts[rows])
+        drift = np.average(model.wv.vectors - start, 0, self._counts[rows])
         self._vectors[rows] = normalize(model.wv.vectors - drift)

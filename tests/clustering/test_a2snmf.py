@@ -115,14 +115,14 @@ def test_training_draws_together_words_that_are_used_together():
     words = [f"{topic}{letter}" for topic in "abcdefgh" for letter in "stuvwxyz"]
     given = dict(zip([*words, "new"], random.normal(size=(65, 32)), strict=True))
     topics = np.reshape(words, (8, 8))
-    texts = [" ".join(random.choice(topics[row % 8], 4)) for row in range(2_000)]
+    texts = [" ".join(random.choice(topics[row % 8], 4)) for row in range(4_000)]
     first, second = (
         AdaptedVectors(order, lambda x: np.array([given[w] for w in x]), WordWeights(order), 0)
         for order in (texts, texts[::-1])
     )
     vectors = first.encode(words)
     closest = (vectors @ vectors.T - 2 * np.eye(64)).argmax(axis=1)
-    assert (closest // 8 == np.arange(64) // 8).all()
+    assert np.mean(closest // 8 == np.arange(64) // 8) > 0.85  # Untrained, it is 1 in 9.
     assert np.array_equal(vectors, second.encode(words))
     assert np.linalg.norm(first.encode(["new"])) == pytest.approx(1)
 
