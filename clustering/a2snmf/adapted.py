@@ -51,7 +51,7 @@ class AdaptedVectors:
         rows = np.array([self._rows.get(word, -1) for word in words])
         vectors = self._vectors[rows]
         if len(new := np.flatnonzero(rows < 0)):
-            vectors[new] = self._shorten(self._encode([words[at] for at in new]))
+            vectors[new] = self._shorten(self._encode([words[at] for at in new.tolist()]))
         return vectors
 
     def _shorten(self, vectors: np.ndarray) -> np.ndarray:
