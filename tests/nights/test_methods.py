@@ -9,6 +9,8 @@ from multiprocessing import get_context
 import pytest
 from sklearn.metrics import homogeneity_score
 
+from shelfsort.stages.categories.encoding import NameLoader
+from shelfsort.stages.categories.refit import refit_corpus
 from tests.clustering.test_auto import TEXTS, TRUTH
 from tests.office import assert_refused, command
 
@@ -46,9 +48,22 @@ def test_a_change_of_method_moves_nothing_until_a_refit_and_says_so(office):
     office("refit")
     assert_categories_are_the_clusters_of(office, "mac")
     assert "set to mac" not in office("status").out
-    assert "by MAC" in office("explain", LATER[0]).out
-    office("rollback", office.one("SELECT max(release_id) FROM pub.release"))
+    why = office("explain", LATER[0]).out
+    assert "by MAC" in why
+    assert "\nA²SNMF " in why and "\nMAC " not in why
+    office.configure('method = "mac"\naffinity = "awe"')
+    assert "refit" not in office.load(TEXTS, "2025-01-03").err
+    office("rollback", office.one("SELECT release_id FROM pub.run WHERE kind = 'refit'"))
     assert "found by auto" in office("status").out
+
+
+@pytest.mark.parametrize(("method", "starts_afresh"), [("a2snmf", True), ("mac", False)])
+def test_a_refit_forgets_the_clusters_of_another_affinity(office, method, starts_afresh):
+    office.configure(f'method = "{method}"')
+    office.load(FIRST)
+    office.configure(f'method = "{method}"\naffinity = "awe"')
+    run = office.start_run("refit")
+    assert (refit_corpus(run, NameLoader(run).known()).previous is None) == starts_afresh
 
 
 def test_an_unknown_method_is_refused(office):

@@ -7,6 +7,7 @@ from math import log
 
 import numpy as np
 
+from shelfsort.stages.categories.growth import fitted_by
 from shelfsort.store.database import Row, Transaction
 
 NEIGHBOURS = 5
@@ -76,6 +77,9 @@ def explain(tx: Transaction, name_id: int) -> Explanation:
     shares = {word: count / own.listings for word, count in counts.items()}
     words = _telling_words(shares, [row.words for row in others if row.is_sampled])
     votes = tx.rows("categories.cluster_votes", mac=own.mac_cluster, a2snmf=own.a2snmf_cluster)
+    # The method whose clusters are the categories is no second opinion.
+    first_opinion = {"mac": "MAC", "a2snmf": "A²SNMF"}.get(fitted_by(tx)[0])
+    votes = [vote for vote in votes if vote.method != first_opinion]
     return Explanation(
         history, codes, _kind(tx, name_id), own.label, words, votes, _neighbours(own, others)
     )

@@ -30,6 +30,15 @@ def fitted_by(tx: Transaction) -> tuple[str, str]:
     return (checks[0].method, checks[0].affinity) if checks else ("auto", "encoder")
 
 
+def is_fitted_as_set(run: Run, tx: Transaction) -> bool:
+    return _in_words(*fitted_by(tx)) == _in_words(run.settings.method, run.settings.affinity)
+
+
+def _in_words(method: str, affinity: str) -> str:
+    """MAC's clusters do not depend on the affinity."""
+    return method if method == "mac" else f"{method} (affinity {affinity})"
+
+
 def is_trial_due(run: Run) -> bool:
     """Whether the run has published, and the names have doubled since the last fit or trial."""
     with run.database.transaction() as tx:
@@ -42,11 +51,12 @@ def is_trial_due(run: Run) -> bool:
 def outgrown(tx: Transaction) -> str | None:
     """Why to refit: the method has been changed, or the last trial found a gain."""
     for wanted in tx.rows("categories.method_of_run", release=None):
-        if tuple(wanted) != (live := fitted_by(tx)) and tx.rows("categories.live_categories"):
+        live, asked = _in_words(*fitted_by(tx)), _in_words(*wanted)
+        if live != asked and tx.rows("categories.live_categories"):
             return (
-                "The categories were found by {} (affinity {}), but the last run was set to {} "
-                "(affinity {}). Known names keep their categories until a refit."
-            ).format(*live, *wanted)
+                f"The categories were found by {live}, but the last run was set to {asked}. "
+                "Known names keep their categories until a refit."
+            )
     check = next(iter(tx.rows("categories.standing_fit_check")), None)
     if not (check and check.trial and check.trial["outgrown"]):
         return None

@@ -13,7 +13,7 @@ from shelfsort.categories.refit import Refit, carry_over, unsettled
 from shelfsort.errors import ShelfsortError
 from shelfsort.stages.categories import methods
 from shelfsort.stages.categories.encoding import NameLoader, draft_encoder, publish_encoder
-from shelfsort.stages.categories.growth import fitted_by
+from shelfsort.stages.categories.growth import is_fitted_as_set
 from shelfsort.stages.categories.kinds import lexicon_of, prepare_kinds, stored_reading
 from shelfsort.stages.categories.new_names import KNOWN, encode, plan_encoding
 from shelfsort.stages.categories.proposal import BASE, Base, is_current, propose, write_proposal
@@ -51,9 +51,9 @@ def refit_features(run: Run, fresh: bool = False) -> Counts:
 
 
 def refit_corpus(run: Run, sample: Names, fresh: bool = False) -> Corpus:
-    """Categories that another method found are no start for this one."""
+    """Categories that another method or affinity found are no start for this one."""
     with run.database.transaction() as tx:
-        fresh = fresh or fitted_by(tx)[0] != run.settings.method
+        fresh = fresh or not is_fitted_as_set(run, tx)
     previous = sample.table["category_id"].to_numpy(np.int64)[sample.distinct[1]]
     return replace(
         sample.corpus(run.settings.fitting),
