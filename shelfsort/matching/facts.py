@@ -14,7 +14,10 @@ USUAL_PRICE_RATIO, MOST_PRICE_RATIO = 1.4, 4.0
 PRICE_WEIGHT = -4.0  # per unit of log ratio beyond the usual
 OTHER_BRAND = -3.0
 # GS1 leaves these ranges to each shop, for weighed goods and its own use.
-_IN_STORE = re.compile(r"0(?:2|0[24])|0{6}[02]")
+_IN_STORE = r"0(?:2|0[24])|0{6}[02]"
+# A spreadsheet keeps six digits of a long number, and one such in ten still passes its check.
+_ROUNDED = r"\d{6,}0{6}$"
+_FILLERS = r"0*(?:123456789|1{7}|8{7}|9{7})"
 
 log = logging.getLogger(__name__)
 
@@ -22,22 +25,22 @@ log = logging.getLogger(__name__)
 def barcodes(gtins: pd.Series) -> np.ndarray:
     """Equal numbers for equal barcodes, and -1 where there is none that holds across shops."""
     padded = gtins.astype("str").str.zfill(14)
-    is_own = padded.str.match(_IN_STORE.pattern, na=True)
-    return pd.factorize(padded.mask(is_own | fail_their_check(gtins)))[0]
+    is_own = padded.str.match(_IN_STORE, na=True)
+    return pd.factorize(padded.mask(is_own | _are_false(gtins)))[0]
 
 
-def fail_their_check(gtins: pd.Series) -> np.ndarray:
-    """Which barcodes have a wrong last digit."""
+def _are_false(gtins: pd.Series) -> np.ndarray:
+    """Which barcodes have a wrong last digit, were rounded, or only fill their cell."""
     fails = gtins.notna().to_numpy(copy=True)
     text = "".join(gtin.zfill(14) for gtin in gtins[fails].tolist())
     digits = np.frombuffer(text.encode(), np.uint8).reshape(-1, 14) - ord("0")
     fails[fails.copy()] = digits @ np.tile([3, 1], 7) % 10 != 0
-    return fails
+    return fails | gtins.astype("str").str.match(f"{_ROUNDED}|{_FILLERS}", na=False).to_numpy()
 
 
 def warn_of_barcodes(gtins: pd.Series) -> None:
-    if len(wrong := gtins[fail_their_check(gtins)]):
-        said = "Barcodes that join nothing, as their check digit is wrong: %d, such as %s."
+    if len(wrong := gtins[_are_false(gtins)]):
+        said = "Barcodes ignored, as rounded, made up or with a wrong check digit: %d, such as %s."
         log.warning(said, len(wrong), wrong.iloc[0])
 
 

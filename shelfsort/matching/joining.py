@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from shelfsort.matching.candidates import across_shops
+from shelfsort.matching.contrasts import contrast
 from shelfsort.matching.facts import Facts
 from shelfsort.matching.likeness import SAME_SIZE, Likeness
 from shelfsort.matching.rivals import against_rivals, agreement, chances
@@ -17,7 +18,7 @@ TEACHES = 0.4
 MOST_TEACHERS = 300_000
 HOPELESS, SETTLED = -3.0, 4.0  # log odds
 MOST_MATES = 30
-BY_BARCODE = "same barcode"
+BY_BARCODE, CONTRAST = "same barcode", "alike, but a word or number differs"
 
 
 @dataclass(frozen=True)
@@ -44,14 +45,17 @@ def match(
     order = np.flatnonzero(is_open)[np.argsort(-score[is_open], kind="stable")]
     left, right, score = left[order], right[order], score[order]
 
-    sets = _Sets(facts, known, left, right, score)
+    is_contrast = score >= DOUBT
+    is_contrast[score >= DOUBT] = contrast(likeness, left[is_contrast], right[is_contrast])
+    # However high its score, such a pair keeps two sets apart until a person has seen it.
+    sets = _Sets(facts, known, left, right, np.where(is_contrast, -np.inf, score))
     coded = pd.Series(sets.join_barcodes(), dtype=int)
     for one, other in zip(*(x[score >= JOIN].tolist() for x in (left, right)), strict=True):
         sets.join_if_fitting(one, other)
     articles = np.array(sets.leader, int)
 
     scored = pd.DataFrame({"left": left, "right": right, "score": score.round(3)})
-    scored["reason"] = _reasons(likeness, left, right)
+    scored["reason"] = np.where(is_contrast, CONTRAST, _reasons(likeness, left, right))
     is_joined = articles[left] == articles[right]
     sides = [
         scored[is_joined].set_index(side).rename(columns={other: "partner"})
@@ -80,7 +84,7 @@ def _score_pairs(
 ) -> tuple[np.ndarray, ...]:
     keep = ~facts.rule_out(left, right) & (np.minimum(known[left], known[right]) == 0)
     left, right = left[keep], right[keep]
-    odds = likeness(left, right)
+    odds = _name_odds(likeness, left, right)
     keep = odds > HOPELESS
     left, right, odds = left[keep], right[keep], odds[keep]
     added = facts.odds(left, right)
@@ -99,9 +103,16 @@ def _score_pairs(
     at = at[:: len(at) // MOST_TEACHERS + 1]
     trials = likeness.trials(left[at], right[at]).assign(names=0)
     likeness.weigh(likeness.usage + trials, likeness.catalogue)
-    odds = np.r_[likeness(left, right) + added, settled]
+    odds = np.r_[_name_odds(likeness, left, right) + added, settled]
     odds += agreement(*ends, against_rivals(*ends, odds, facts), len(known))
     return left, right, chances(against_rivals(*ends, odds, facts))[:count]
+
+
+def _name_odds(likeness: Likeness, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """One name in two shops has even odds at least, however short it is, as "香蕉" is."""
+    odds, names = likeness(left, right), likeness.names
+    is_same = (names.texts[left] == names.texts[right]) & ~names.is_cut[left]
+    return np.where(is_same, odds.clip(0), odds)
 
 
 def _reasons(likeness: Likeness, left: np.ndarray, right: np.ndarray) -> np.ndarray:

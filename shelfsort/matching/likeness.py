@@ -61,7 +61,8 @@ class Likeness:
     """`products` has the columns name, brand, size, quantity, unit and kind."""
 
     def __init__(self, products: pd.DataFrame) -> None:
-        self.names = read_names(full_names(products))
+        self.given = np.array(list(full_names(products)), object)
+        self.names = read_names(self.given)
         self.keyed = self.names.keyed()
         self.align = Aligner(self.names)
         self._variants = variants(self.names)

@@ -17,6 +17,7 @@ from shelfsort.web.forms import Sent, too_late
 from shelfsort.web.visit import OR_BLANK, Number, Text, Visit, paged
 
 TREND_DAYS = 30
+MOST_PAIRS_COUNTED = 200  # each pair is checked afresh, so counting thousands would take a second
 
 router = APIRouter()
 
@@ -42,6 +43,8 @@ def last_night(visit: Visit) -> Response:
             "losses": losses(tx),
             "outgrown": outgrown(tx),
             "waiting": tx.rows("categories.waiting_refits"),
+            "pairs": tx.value("articles.count_suggestions", limit=MOST_PAIRS_COUNTED + 1),
+            "most_pairs": MOST_PAIRS_COUNTED,
             "rejected": tx.rows("feeds.rejections_by_reason", feeds=feeds),
             "failed": tx.rows("feeds.failed_expectations", feeds=feeds),
             "born": tx.rows("categories.new_categories"),

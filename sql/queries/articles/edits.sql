@@ -47,6 +47,9 @@ SELECT * FROM pub.article_suggestion
 ORDER BY score DESC, product_id, other_product_id
 LIMIT :limit OFFSET :offset;
 
+-- name: count_suggestions
+SELECT count(*) FROM (SELECT FROM pub.article_suggestion LIMIT :limit) some_pairs;
+
 -- name: changed_since
 -- The latest decision or undo after `seen` on these articles' products.
 SELECT max(d.release_id) FROM decision d
