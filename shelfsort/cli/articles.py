@@ -86,4 +86,4 @@ def levels() -> None:
         found = tx.frame("articles.levels")
     if found.empty:
         console.say("No article has recent prices in two shops.")
-    show_frame(found)
+    show_frame(found.astype({"category_id": "Int64"}))

@@ -8,6 +8,7 @@ import numpy as np
 
 from clustering.lexicon.spelling import fold, is_unspaced
 from shelfsort.matching.likeness import Likeness
+from shelfsort.matching.variants import FLAVOUR, PLAIN
 from shelfsort.matching.words import LONGEST_NAME
 
 # A word of Chinese or Japanese has about this many characters. One alone is often a spelling.
@@ -28,7 +29,12 @@ def contrast(likeness: Likeness, left: np.ndarray, right: np.ndarray) -> np.ndar
     has_code = names.has[left].multiply(names.has[right]) @ names.is_code() > 0
     found = map(_differ, names.texts[left], names.texts[right], *own, has_code)
     graded = map(_grades_differ, likeness.given[left], likeness.given[right])
-    return np.fromiter(found, bool, len(left)) | np.fromiter(graded, bool, len(left))
+    # "Cola Zero Lime" is not "Cola Zero".
+    flavours = likeness.variants[:, FLAVOUR] & ~PLAIN
+    is_one_apart = np.array([len(a) + len(b) == 1 for a, b in zip(*own, strict=True)], bool)
+    is_whole = ~(names.is_cut[left] | names.is_cut[right] | has_code)
+    adds_flavour = is_one_apart & is_whole & ((flavours[left] > 0) != (flavours[right] > 0))
+    return np.fromiter(found, bool) | np.fromiter(graded, bool) | adds_flavour
 
 
 @lru_cache(maxsize=100_000)

@@ -65,7 +65,7 @@ class Likeness:
         self.names = read_names(self.given)
         self.keyed = self.names.keyed()
         self.align = Aligner(self.names)
-        self._variants = variants(self.names)
+        self.variants = variants(self.names)
         self._kinds = numbered(products["kind"].fillna(""))
         self._log_sizes = np.log(products["quantity"].to_numpy(float, na_value=np.nan))
         self._units = pd.factorize(products["unit"])[0]
@@ -131,7 +131,7 @@ class Likeness:
         one, other = self.align(left, right)
         a, b = self._side(one, left, right), self._side(other, right, left)
         both = {name: np.minimum(a[name], b[name]) for name in a}
-        ours, theirs = self._variants[left], self._variants[right]
+        ours, theirs = self.variants[left], self.variants[right]
         own, their_own = (ours & ~theirs) > 0, (theirs & ~ours) > 0
         kinds = self._kinds[left], self._kinds[right]
         pieces = self.names.pieces[left].clip(1), self.names.pieces[right].clip(1)

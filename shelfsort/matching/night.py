@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from shelfsort.matching.contrasts import contrast
 from shelfsort.matching.facts import Facts, barcodes
 from shelfsort.matching.joining import BY_BARCODE, match, mates
 from shelfsort.matching.likeness import SAME_SIZE, Likeness
@@ -79,7 +80,8 @@ def _is_free(products: pd.DataFrame, likeness: Likeness, facts: Facts) -> np.nda
     one, other = one[is_anchor[other]], other[is_anchor[other]]
     is_coded = np.minimum(codes[one], codes[other]) >= 0
     is_same = is_coded & (codes[one] == codes[other])
-    differs = ~is_same & (is_coded | (likeness.size_change(one, other) > SAME_SIZE))
+    is_resized = likeness.size_change(one, other) > SAME_SIZE
+    differs = ~is_same & (is_coded | is_resized | contrast(likeness, one, other))
     is_held[one[likeness(one, other) > STILL_ALIKE]] = True
     is_held[one[differs]] = False
     spread = pd.Series(articles).groupby(codes).transform("nunique").to_numpy()

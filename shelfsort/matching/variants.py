@@ -9,7 +9,7 @@ import numpy as np
 from clustering.lexicon.spelling import fold, is_unspaced
 from shelfsort.matching.words import Names
 
-FLAVOUR = 1
+FLAVOUR, PLAIN = 1, 1  # a table, and its first meaning
 # A flavour is known at the start of a longer word, if this many letters of it are there.
 STEM_LETTERS = 6
 RECIPE = 2  # the table whose words make another article even if only one name has them
@@ -36,7 +36,7 @@ def _folded(with_unspaced: bool) -> dict[str, tuple[int, int]]:
 @cache
 def _flavour_stems() -> dict[str, tuple[int, int]]:
     """For "Erdbeerjoghurt" and "клубникой". "Nature" and "classic" begin too many other words."""
-    flavours = {w: at for w, at in _folded(False).items() if at[0] == FLAVOUR and at[1] > 1}
+    flavours = {w: at for w, at in _folded(False).items() if at[0] == FLAVOUR and at[1] != PLAIN}
     stems = {word.removesuffix("а").removesuffix("ыи"): at for word, at in flavours.items()}
     return {stem: at for stem, at in stems.items() if len(stem) >= STEM_LETTERS}
 

@@ -61,6 +61,15 @@ def test_a_night_moves_only_what_has_changed(shops, monkeypatch, most_searched):
     assert shops.one(LATEST) == release
 
 
+def test_a_product_that_changes_its_flavour_leaves_its_article_and_waits(shops):
+    rows = {row[0]: row for row in SHOPS["beta"]}
+    rows["b-cola"] = ("b-cola", "Coca Cola Zero Sugar Cherry 1500ml", "2.20", "")
+    shops.load(rows.values(), "2025-01-02", "beta", header=HEADER)
+    assert joined(shops) == JOINED - {"a-cola b-cola"}
+    assert "a word or number differs" in shops("article", "suggest").out
+    assert "1 pair of products may be one article" in Site(shops).read("/")
+
+
 def test_an_older_home_gets_its_articles_and_can_roll_them_back(shops):
     shops.sql("TRUNCATE shelfsort.article_member, shelfsort.matched_product")
     shops("run")

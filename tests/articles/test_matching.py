@@ -18,9 +18,25 @@ NAMES = [
     ("Молоко Простоквашино 3,2% 930 мл", "Простоквашино молоко 3.2% 0,93 л"),
     ("維他奶 原味豆奶 250毫升", "維他奶原味豆奶 250ml"),
     ("حليب المراعي كامل الدسم 1 لتر", "المراعي حليب كامل الدسم ١ لتر"),
+    ("香蕉", "香蕉"),
     ("Panasonic Lumix DMC-FS3 camera", "Panasonic DMCFS3 Digital Camera"),
     ("Sony Bravia KDL-40W4100 TV", None),
     (None, "Sony Bravia KDL-46W4100 TV"),
+]
+# Model-written. Each is two articles.
+CONTRASTS = [
+    ("Чипсы Lays со вкусом сыра 140 г", "Чипсы Lays со вкусом краба 140 г"),
+    ("Творожок Тёма с клубникой 95 г", "Тёма творожок детский с черникой 95г"),
+    ("Кефир Домик в деревне 1% 900 г", "Домик в деревне кефир 3,2% бутылка 900г"),
+    ("Zentis Konfitüre Erdbeeren 230g", "Zentis Frühstücks-Konfitüre Himbeeren 230 g"),
+    ("Persil Universal Gel 20 WL", "Persil Waschmittel Universal Gel 40 WL"),
+    ("乐事薯片黄瓜味70克", "乐事薯片番茄味70克"),
+    ("金龙鱼东北大米5斤", "金龙鱼东北大米10斤"),
+    ("カルビー ポテトチップス うすしお味 60g", "カルビー ポテトチップス のりしお味 60g"),
+    ("Samsung Galaxy S24 128GB", "Galaxy S24 5G smartphone Samsung 256 GB"),
+    ("Levi's 501 Original Jeans W32 L32", "Levi's 501 Original Jeans W34 L32"),
+    ("Nike Club Fleece Hoodie Size M", "Nike Club Fleece Hoodie Size L"),
+    ("Coca-Cola Zero Sugar Lime 8 x 330ml", "Coca-Cola Zero Sugar 8 x 330ml"),
 ]
 
 
@@ -40,7 +56,13 @@ def test_a_file_is_matched_in_any_script_and_any_order(tmp_path):
         found = matched(given, tmp_path)
         assert list(found["name"]) == list(given["name"])
         assert list(found["article_id"] - 1) == list(pd.factorize(found["truth"])[0])
-    assert found["match_reason"].notna().sum() == found["match_score"].notna().sum() == 10
+    assert found["match_reason"].notna().sum() == found["match_score"].notna().sum() == 12
+
+
+def test_two_flavours_or_sizes_stay_apart_in_any_script(tmp_path):
+    rows = pd.DataFrame(CONTRASTS, columns=["a", "b"]).melt(var_name="retailer", value_name="name")
+    found = matched(rows, tmp_path)
+    assert list(found["name"][found["article_id"].duplicated()]) == []
 
 
 def test_barcodes_decide_unless_they_are_invalid_or_a_shops_own(tmp_path):
@@ -53,9 +75,13 @@ def test_barcodes_decide_unless_they_are_invalid_or_a_shops_own(tmp_path):
         ("b", "Cheese", "2000000000015"),
         ("a", "Soap", "4006381333932"),
         ("b", "Rice", "4006381333932"),
+        ("a", "Pen", "5000470000000"),  # rounded by a spreadsheet, yet its check digit fits
+        ("b", "Hat", "5000470000000"),
+        ("a", "Cup", "9999999999994"),
+        ("b", "Oil", "9999999999994"),
     ]
     found = matched(pd.DataFrame(rows, columns=["retailer", "name", "gtin"]), tmp_path)
-    assert list(found["article_id"]) == [1, 1, 2, 3, 4, 5, 6, 7]
+    assert list(found["article_id"]) == [1, *range(1, 12)]
 
 
 def test_one_shops_file_has_nothing_to_join(tmp_path):
