@@ -10,6 +10,7 @@ from shelfsort.web.host import Host
 from tests.airflow.conftest import wait_for
 
 EXAMPLES = {"name": "pages.js", "kind": "new", "action": "rename", "job": "index"}
+ABSENT = "/shelfsort/1", "/shelfsort/groups/1"
 CODED = "SELECT code, decided_by FROM pub.label WHERE name = %s"
 
 expect.set_options(timeout=60_000)
@@ -52,7 +53,7 @@ class Pages:
                 assert stranger.request(method, path).status_code == 401, path
                 seen = viewer.request(method, path, params={"answer": "unsure"})
                 if method == "GET":
-                    assert seen.status_code == (404 if path == "/shelfsort/1" else 200), path
+                    assert seen.status_code == (404 if path in ABSENT else 200), path
                 else:
                     assert seen.status_code == 403 and "edit rights" in seen.text, path
                     assert "another site" in misled.post(path).text, path

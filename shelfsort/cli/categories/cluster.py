@@ -29,9 +29,10 @@ Seed = Annotated[int | None, typer.Option(min=0, max=2**31 - 1, help="Default: t
 
 
 def cluster(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(help="Any feed with a column of names.")],
     output: Annotated[Path, typer.Option(help="A .csv, .parquet or .xlsx file; - for stdout.")],
-    method: Annotated[Method | None, typer.Option(help="Default: as the nightly run.")] = None,
+    method: Annotated[Method, typer.Option(show_default="as the nightly run")] = Method.auto,
     affinity: Annotated[Affinity | None, typer.Option(help="For a2snmf.")] = None,
     word_vectors: Annotated[
         Path | None, typer.Option(help="A GloVe or word2vec file, for wmd and awe.")
@@ -57,9 +58,11 @@ def cluster(
 
     from shelfsort.categories.standalone import Choice, categorise
 
+    source = context.get_parameter_source("method")
+    is_given = source is not None and source.name != "DEFAULT"
     choice = Choice(
-        method=(method or Method.auto).value,
-        nightly=("auto", "encoder") if method else (settings.method, settings.affinity),
+        method=method.value,
+        nightly=("auto", "encoder") if is_given else (settings.method, settings.affinity),
         n_clusters=clusters or settings.categories,
         granularity=settings.granularity,
         encoder=settings.encoder,
