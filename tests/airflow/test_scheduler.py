@@ -1,6 +1,7 @@
 """The DAGs under the real scheduler. These tests share one Airflow and run in order."""
 
 import stat
+from contextlib import suppress
 
 import httpx
 import psutil
@@ -46,12 +47,11 @@ def test_the_graph_shows_the_method(airflow):
 
 
 def test_it_listens_on_loopback_only_and_keeps_its_password(airflow):
-    listening = {
-        connection.laddr.ip
-        for process in airflow.processes()
-        for connection in process.net_connections()
-        if connection.status == psutil.CONN_LISTEN
-    }
+    listening = set()
+    for process in airflow.processes():
+        with suppress(psutil.NoSuchProcess):  # A task that has just ended.
+            found = process.net_connections()
+            listening |= {each.laddr.ip for each in found if each.status == psutil.CONN_LISTEN}
     assert listening == {"127.0.0.1"}
     home = airflow.office.home / "airflow"
     assert stat.S_IMODE((home / "passwords.json").stat().st_mode) == 0o600

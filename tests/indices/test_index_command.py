@@ -114,7 +114,7 @@ def test_only_like_is_compared_with_like_and_gaps_are_named(office):
 def test_a_weight_stored_as_a_number_is_not_ambiguous(tmp_path):
     path = tmp_path / "weights.json"
     path.write_text('[{"code": "A", "weight": 12.345}, {"code": "B", "weight": 30}]')
-    assert read_weights(path, ["A", "B"]) == {"A": 12.345, "B": 30}
+    assert read_weights(path, dict.fromkeys("AB")) == {"A": 12.345, "B": 30}
 
 
 def test_weights_aggregate_codes(office):
