@@ -67,7 +67,7 @@ def spelt_alike(one: str, other: str) -> float:
     if one.endswith(CUT) or other.endswith(CUT):
         return 0.9 * (one.startswith(other.rstrip(CUT)) or other.startswith(one.rstrip(CUT)))
     short, long = (one, other) if len(one) <= len(other) else (other, one)
-    shared = _common_start(short, long)
+    shared = common_start(short, long)
     if any(map(str.isdigit, short + long)):
         # Shops add a colour or a market to the end of a model code, but a digit tells models apart.
         if shared < 4 or short[:shared].isdigit() or short[:shared].isalpha():
@@ -79,14 +79,14 @@ def spelt_alike(one: str, other: str) -> float:
         return 0.9 if shared > 2 else 0.6
     if shared >= 4 and len(short) - shared <= 2:
         return 0.85
-    ending = _common_start(short[shared:][::-1], long[shared:][::-1])
+    ending = common_start(short[shared:][::-1], long[shared:][::-1])
     if len(short) > 4 and len(long) - shared - ending <= 1 + (len(short) > 6):
         return 0.8
     letters = iter(long)
     return 0.6 * (len(short) > 2 and all(letter in letters for letter in short))  # "pck", "choclt"
 
 
-def _common_start(short: str, long: str) -> int:
+def common_start(short: str, long: str) -> int:
     return next((at for at, letter in enumerate(short) if letter != long[at]), len(short))
 
 

@@ -2,12 +2,12 @@
 
 import re
 from functools import lru_cache
-from os.path import commonprefix
 
 import numpy as np
 
 from clustering.lexicon.spelling import fold, is_unspaced
-from shelfsort.matching.likeness import Likeness
+from shelfsort.matching.alignment import common_start
+from shelfsort.matching.likeness import SAME_SIZE, Likeness
 from shelfsort.matching.variants import FLAVOUR, PLAIN
 from shelfsort.matching.words import LONGEST_NAME
 
@@ -28,13 +28,15 @@ def contrast(likeness: Likeness, left: np.ndarray, right: np.ndarray) -> np.ndar
             words[pair].add(names.words[word])
     has_code = names.has[left].multiply(names.has[right]) @ names.is_code() > 0
     found = map(_differ, names.texts[left], names.texts[right], *own, has_code)
+    change = likeness.size_change(left, right)
+    is_rounded = (change > 0) & (change <= SAME_SIZE)  # "47.4 g" and "47 g"
     graded = map(_grades_differ, likeness.given[left], likeness.given[right])
     # "Cola Zero Lime" is not "Cola Zero".
     flavours = likeness.variants[:, FLAVOUR] & ~PLAIN
     is_one_apart = np.array([len(a) + len(b) == 1 for a, b in zip(*own, strict=True)], bool)
     is_whole = ~(names.is_cut[left] | names.is_cut[right] | has_code)
     adds_flavour = is_one_apart & is_whole & ((flavours[left] > 0) != (flavours[right] > 0))
-    return np.fromiter(found, bool) | np.fromiter(graded, bool) | adds_flavour
+    return (np.fromiter(found, bool) & ~is_rounded) | np.fromiter(graded, bool) | adds_flavour
 
 
 @lru_cache(maxsize=100_000)
@@ -78,7 +80,7 @@ def _swap_a_word(one: str, other: str, ours: set[str], theirs: set[str]) -> bool
         if [b if word == a else word for word in one.split()] == other.split():
             return a.isalpha() and b.isalpha() and not is_unspaced(a)
     one, other = one.replace(" ", ""), other.replace(" ", "")
-    start = len(commonprefix([one, other]))
-    end = len(commonprefix([one[start:][::-1], other[start:][::-1]]))
+    start = common_start(*sorted((one, other), key=len))
+    end = common_start(*sorted((one[start:][::-1], other[start:][::-1]), key=len))
     rests = (text[start : len(text) - end] for text in (one, other))
     return all(len(rest) in UNSPACED_WORD and all(map(is_unspaced, rest)) for rest in rests)

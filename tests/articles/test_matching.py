@@ -19,6 +19,7 @@ NAMES = [
     ("維他奶 原味豆奶 250毫升", "維他奶原味豆奶 250ml"),
     ("حليب المراعي كامل الدسم 1 لتر", "المراعي حليب كامل الدسم ١ لتر"),
     ("香蕉", "香蕉"),
+    ("Cadbury Wispa Duo bar 47.4g", "Cadbury Wispa Duo bar 47g"),
     ("Panasonic Lumix DMC-FS3 camera", "Panasonic DMCFS3 Digital Camera"),
     ("Sony Bravia KDL-40W4100 TV", None),
     (None, "Sony Bravia KDL-46W4100 TV"),
@@ -56,7 +57,7 @@ def test_a_file_is_matched_in_any_script_and_any_order(tmp_path):
         found = matched(given, tmp_path)
         assert list(found["name"]) == list(given["name"])
         assert list(found["article_id"] - 1) == list(pd.factorize(found["truth"])[0])
-    assert found["match_reason"].notna().sum() == found["match_score"].notna().sum() == 12
+    assert found["match_reason"].notna().sum() == found["match_score"].notna().sum() == 14
 
 
 def test_two_flavours_or_sizes_stay_apart_in_any_script(tmp_path):
