@@ -10,7 +10,7 @@ import pandas as pd
 from shelfsort.coding import order
 from shelfsort.coding.model import classifier
 from shelfsort.coding.model.anchors import Sources, find_anchors
-from shelfsort.coding.model.classifier import Learner, Model, Taught, Weights
+from shelfsort.coding.model.classifier import Learner, Model, Rows, Taught
 from shelfsort.coding.model.features import Texts
 from shelfsort.coding.model.names import Placed
 from shelfsort.coding.taxonomy import OUT_OF_SCOPE, Taxonomy
@@ -30,10 +30,10 @@ class Coder:
     is_taught: np.ndarray
     """People have used the class. The lexicon alone never makes a confident answer."""
 
-    def suggest(self, table: pd.DataFrame, vectors: np.ndarray) -> pd.DataFrame:
+    def suggest(self, table: pd.DataFrame, vectors: Rows) -> pd.DataFrame:
         """For names that came after training. A category that is new goes to the queue's head."""
         parts = []
-        for names, shares, found in self.scored(table, vectors):
+        for names, shares, found in self.scored(table, vectors, np.arange(len(table))):
             is_settled = found["is_confident"].to_numpy()
             useful = order.usefulness(names, shares, is_settled, ~is_settled, 0)
             is_new = ~np.isin(names.categories, self.model.category_ids)
@@ -42,11 +42,11 @@ class Coder:
         return pd.concat(parts)
 
     def scored(
-        self, table: pd.DataFrame, vectors: np.ndarray
+        self, table: pd.DataFrame, vectors: Rows, chosen: np.ndarray
     ) -> Iterator[tuple[Placed, np.ndarray, pd.DataFrame]]:
-        """Chunks of the names, each with its shares and its answers."""
+        """Chunks of the chosen rows, each with its shares and its answers."""
         most = min(CHUNK_NAMES, MAX_SCORES // len(self.classes))
-        for rows in np.array_split(np.arange(len(table)), len(table) // most + 1):
+        for rows in np.array_split(chosen, len(chosen) // most + 1):
             chunk = table.iloc[rows]
             names = Placed.of(self.model.space.place(_texts(chunk, vectors[rows])), chunk)
             shares = self.model.shares(names)
@@ -68,7 +68,7 @@ class Coder:
         return self.model.arrays() | {"classes": self.classes, "is_taught": self.is_taught}
 
     @classmethod
-    def of(cls, arrays: dict[str, Any], weights: Weights) -> "Coder":
+    def of(cls, arrays: dict[str, Any], weights: Rows) -> "Coder":
         return cls(Model.of(arrays, weights), arrays["classes"], arrays["is_taught"])
 
 
@@ -90,7 +90,7 @@ class Study:
     def __init__(
         self,
         table: pd.DataFrame,
-        vectors: np.ndarray,
+        vectors: Rows,
         taxonomy: Taxonomy,
         sources: Sources,
         scope: Sequence[str] = (),
@@ -132,7 +132,7 @@ class Study:
         reasons = np.where(is_covered, "doubtful", "no decision in its category")
         found = found.assign(position=-useful, reason=reasons)
         if len(rest := self._rest):
-            chunks = coder.scored(table.iloc[rest], self._vectors[rest])
+            chunks = coder.scored(table, self._vectors, rest)
             others = pd.concat(answers for _, _, answers in chunks)
             others = others.assign(position=-order.alone(others["margin"]), reason="doubtful")
             others["is_confident"] &= table["answer"].iloc[rest].isna()

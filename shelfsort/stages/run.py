@@ -153,6 +153,15 @@ def public_message(error: BaseException) -> str:
     return str(ours[0]) if ours else type(error).__name__
 
 
+def _give_back_memory() -> None:
+    """Both allocators keep what was freed, so one stage's peak would add to the next one's."""
+    import pyarrow as pa
+
+    gc.collect()
+    pa.default_memory_pool().release_unused()
+    pa.system_memory_pool().release_unused()
+
+
 def stage(work: Callable[Concatenate[Run, P], Report]) -> Callable[Concatenate[Run, P], Report]:
     """Time a stage, and store and log its counts. The times of a stage's shards add up."""
 
@@ -163,7 +172,7 @@ def stage(work: Callable[Concatenate[Run, P], Report]) -> Callable[Concatenate[R
             counts = work(run, *args, **kwargs)
         seconds = round(time.perf_counter() - started, 2)
         if seconds > COLLECT_AFTER_SECONDS:
-            gc.collect()
+            _give_back_memory()
         with run.database.transaction() as tx:
             record = {"stage": name, "seconds": seconds, "counts": json.dumps(counts)}
             tx.run("runs.record_stage", run_id=run.run_id, is_shard="shard" in kwargs, **record)

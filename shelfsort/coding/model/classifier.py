@@ -37,8 +37,8 @@ class Taught:
     """A person decided on this very name, and not on a rule or a category."""
 
 
-class Weights(Protocol):
-    """A row for each feature: an array, or a stored one that reads only the rows asked for."""
+class Rows(Protocol):
+    """An array, or a stored one that reads only the rows asked for."""
 
     def __getitem__(self, rows: Any, /) -> np.ndarray: ...
 
@@ -49,7 +49,8 @@ class Model:
 
     space: Space
     witnesses: Witnesses
-    weights: Weights
+    weights: Rows
+    """A row for each feature."""
     category_ids: np.ndarray
     category_shares: np.ndarray
     scarcity: float
@@ -72,7 +73,7 @@ class Model:
         )
 
     @classmethod
-    def of(cls, arrays: dict[str, Any], weights: Weights) -> "Model":
+    def of(cls, arrays: dict[str, Any], weights: Rows) -> "Model":
         return cls(
             Space(arrays["hashes"], arrays["rarity"], arrays["centre"]),
             Witnesses.of(arrays),

@@ -17,6 +17,8 @@ from shelfsort.coding.model.svm import Features
 
 MAX_CHARACTERS = 200
 _BLOCK = 2**22
+# Weighing takes several times the memory of its result, so it goes by this many names.
+_CHUNK = 10_000
 # Letters, words, pairs of words, sizes and the shop's category are each scaled to such a length.
 _LENGTHS = np.array([0.8, 0.45, 0.4, 0.2, 0.4], np.float32)
 _MEASURE = regex.compile(r"(\d[\d.,]*) ?(\p{L}{1,3}\b|%|)")
@@ -61,18 +63,23 @@ class Space:
         return self._place(_count(texts), texts.vectors)
 
     def _place(self, counts: sparse.csr_array, vectors: np.ndarray) -> Features:
+        starts = range(0, max(len(vectors), 1), _CHUNK)
+        letters = sparse.vstack([self._weigh(counts[at : at + _CHUNK]) for at in starts], "csr")
+        return Features(letters, normalize(vectors.astype(np.float32) - self.centre, copy=False))
+
+    def _weigh(self, counts: sparse.csr_array) -> sparse.csr_array:
         """Unknown features count towards a row's length, so that a strange name scores low."""
         columns = pd.Index(self.hashes).get_indexer(counts.indices).astype(np.int32)
         block = counts.indices // _BLOCK
         values = (1 + np.log(counts.data)) * np.append(self.rarity, self.rarity.max())[columns]
-        rows = np.repeat(np.arange(len(vectors)), np.diff(counts.indptr))
+        rows = np.repeat(np.arange(counts.shape[0]), np.diff(counts.indptr))
         cells = rows * len(_LENGTHS) + block
         values *= _LENGTHS[block] / np.sqrt(np.bincount(cells, values**2))[cells]
         known = columns >= 0
-        ends = np.append(0, np.cumsum(known))[counts.indptr]
-        shape = len(vectors), len(self.hashes)
-        letters = sparse.csr_array((values[known], columns[known], ends), shape)
-        return Features(letters, normalize(vectors.astype(np.float32) - self.centre))
+        # With 64-bit ends, SciPy would widen the columns too.
+        ends = np.append(0, np.cumsum(known))[counts.indptr].astype(np.int32)
+        shape = counts.shape[0], len(self.hashes)
+        return sparse.csr_array((values[known], columns[known], ends), shape)
 
 
 def _count(texts: Texts) -> sparse.csr_array:

@@ -9,6 +9,7 @@ from scipy import sparse
 
 from clustering.lexicon.kinds import KIND, SHELF, UNKNOWN, Codes, ancestors, kinds
 from clustering.lexicon.reading import Reading
+from clustering.rows import narrow
 from shelfsort.coding.model.svm import Features
 from shelfsort.coding.senses import sense_numbers, senses
 
@@ -77,6 +78,6 @@ def likeness(some: Placed, others: Placed) -> np.ndarray:
 
 def _one_hot(columns: np.ndarray, width: int, values: np.ndarray) -> sparse.csr_array:
     rows = np.flatnonzero(columns >= 0)
-    return sparse.csr_array(
-        (values[rows], (rows, columns[rows])), (len(columns), width), np.float32
+    return narrow(
+        sparse.csr_array((values[rows], (rows, columns[rows])), (len(columns), width), np.float32)
     )

@@ -1,6 +1,7 @@
 """Gather what the classifier needs, run it, and keep its results for the publisher."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -36,6 +37,22 @@ FEW_NAMES = 500
 _PHRASES_BY_ENCODER: dict[str, dict[str, np.ndarray]] = {}
 
 
+@dataclass(frozen=True)
+class _Vectors:
+    """The names' stored vectors, then any others. A million at once would take 0.8 GB."""
+
+    fetch: Callable[[pd.Index], np.ndarray]
+    ids: pd.Index
+    others: np.ndarray | None = None
+
+    def __getitem__(self, ascending: np.ndarray) -> np.ndarray:
+        stored, later = np.split(ascending, [np.searchsorted(ascending, len(self.ids))])
+        found = self.fetch(self.ids[stored])
+        if self.others is None:
+            return found
+        return np.vstack([found, self.others[later - len(self.ids)]])
+
+
 def teach(run: Run, taxonomy_id: int, fingerprint: str, last: Row | None) -> Counts:
     """`last` is the live classifier, if it was trained from the same decisions and settings."""
     loader = NameLoader(run)
@@ -53,7 +70,8 @@ def teach(run: Run, taxonomy_id: int, fingerprint: str, last: Row | None) -> Cou
     if kept and kept["encoder"] == loader.version and scored:
         weights = blobs.Matrix(run.database, WEIGHTS_KEY, len(kept["classes"]))
         coder = Coder.of(kept, weights if len(new) <= FEW_NAMES else weights.whole())
-        found = coder.suggest(new.join(stored_kinds(run, new.index)), loader.load(new).vectors)
+        vectors = _Vectors(loader.load(new).fetch, new.index)
+        found = coder.suggest(new.join(stored_kinds(run, new.index)), vectors)
         counts: Counts = {"scored": len(found)}
     else:
         with run.database.transaction() as tx:
@@ -120,9 +138,8 @@ def _train(run: Run, loader: NameLoader, table: pd.DataFrame, taxonomy_id: int) 
     ).set_axis(-1 - np.arange(len(unseen)))
 
     encode = partial(_encode, run, loader)
-    vectors = loader.load(table).vectors
-    if len(unseen):
-        vectors = np.vstack([vectors, encode([clean(name) or "?" for name in unseen["name"]])])
+    others = encode([clean(name) or "?" for name in unseen["name"]]) if len(unseen) else None
+    vectors = _Vectors(loader.load(table).fetch, table.index, others)
     lexicon, context = lexicon_of(run.settings), stored_context(run)
     unseen = with_readings(unseen, lexicon.read(unseen["name"].tolist(), context))
     table = pd.concat([table.join(stored_kinds(run, table.index)), unseen])
