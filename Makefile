@@ -34,10 +34,9 @@ demo: install
 	SHELFSORT_HOME="$(CURDIR)/.demo" SHELFSORT_DATABASE_URL= SHELFSORT_INBOX= $(BIN)/shelfsort demo
 
 # In file order, so that the long Airflow tests start first, and with one thread a worker.
-# Three workers fill two cores, since those tests often wait for Airflow.
 test: lint
 	$(COMPILE)
-	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 3 --dist loadfile --no-loadscope-reorder
+	OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/test-installed
 	$(BIN)/ruff check .
