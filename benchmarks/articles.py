@@ -76,20 +76,24 @@ def speed() -> None:
 
 def night_costs(home: Path, path: Path) -> pd.DataFrame:
     """The same night with articles and without, each on a copy of the home's database."""
-    server, costs = EmbeddedServer(home), {}
+    server, runs = EmbeddedServer(home), []
     postgres = psutil.Process(int((home / "postgres/data/postmaster.pid").read_text().split()[0]))
     admin = psycopg2.connect(f"host={server.sockets} user=shelfsort dbname=postgres")
     admin.autocommit = True
     url = f"postgresql://shelfsort@/copy?host={server.sockets}"
-    for name, program in {"without": [sys.executable, "-c", UNMATCHED], "with": TODAY}.items():
+    programs = [("without", [sys.executable, "-c", UNMATCHED]), ("with", TODAY)]
+    # In turns, since a machine's speed drifts by more than the difference.
+    for name, program in (*programs, *programs[::-1], *programs):
         admin.cursor().execute("DROP DATABASE IF EXISTS copy")
         admin.cursor().execute("CREATE DATABASE copy TEMPLATE shelfsort")
         before = sum(postgres.cpu_times()[:4])
-        costs[name] = run_process([*program, "run", path], home, SHELFSORT_DATABASE_URL=url)
+        cost = run_process([*program, "run", path], home, SHELFSORT_DATABASE_URL=url)
         time.sleep(1)  # The server counts a connection's time once that has ended.
-        costs[name]["CPU seconds"] += sum(postgres.cpu_times()[:4]) - before
+        cost["CPU seconds"] += sum(postgres.cpu_times()[:4]) - before
+        runs.append(pd.Series(cost, name=name))
     admin.close()
-    table = pd.DataFrame(costs)
+    show("Each run", pd.DataFrame(runs))
+    table = pd.DataFrame(runs).groupby(level=0).median().T
     return table.assign(ratio=table["with"] / table["without"]).T
 
 
