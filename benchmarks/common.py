@@ -41,7 +41,9 @@ def cached_vectors(encoder: Any, texts: Sequence[str]) -> np.ndarray:
     path = CACHE / f"vectors-{key[:20]}.npy"
     if not path.exists():
         CACHE.mkdir(parents=True, exist_ok=True)
-        np.save(path, encoder.encode(texts))
+        # Another benchmark may want the same vectors meanwhile.
+        np.save(draft := path.with_suffix(f".{os.getpid()}.npy"), encoder.encode(texts))
+        draft.replace(path)
     return np.load(path)
 
 
@@ -50,12 +52,13 @@ def show(title: str, table: pd.DataFrame) -> None:
 
 
 def run_parts(parts: Sequence[Callable[[], None]], chosen: Sequence[str]) -> None:
-    """Run the parts of a benchmark that are named, or all."""
+    """Run the parts of a benchmark that are named, or all. "-speed" leaves that part out."""
     known = {part.__name__: part for part in parts}
-    if unknown := set(chosen) - known.keys():
+    if unknown := {name.removeprefix("-") for name in chosen} - known.keys():
         sys.exit(f"There is no part {min(unknown)!r}; choose from {', '.join(known)}.")
-    for name in chosen or known:
-        known[name]()
+    for name in [name for name in chosen if name in known] or known:
+        if f"-{name}" not in chosen:
+            known[name]()
 
 
 def peak_gigabytes() -> float:

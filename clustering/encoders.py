@@ -4,11 +4,12 @@ import hashlib
 import json
 import logging
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from itertools import groupby
 from pathlib import Path
-from typing import Any, Protocol, TypeVar
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -50,7 +51,6 @@ _POOLINGS: dict[str, Callable[[np.ndarray], np.ndarray]] = {
 log = logging.getLogger(__name__)
 
 Progress = Callable[[int], object]
-T = TypeVar("T")
 
 
 class Encoder(Protocol):
@@ -217,16 +217,17 @@ class _WordByWord:
         return sparse.csr_array(entries) @ np.array([self._known[word] for word in numbers])
 
 
-def while_encoding(encoder: Encoder, texts: Sequence[str], job: Callable[[], T]) -> T:
-    """Do a job in Python, while another core gets these texts' words ready for `encode`."""
+@contextmanager
+def encoding_ahead(encoder: Encoder, texts: Sequence[str]) -> Iterator[None]:
+    """While the block runs Python, another core gets these texts' words ready for `encode`."""
     if not isinstance(encoder, _WordByWord):
-        return job()
+        yield
+        return
     words = dict.fromkeys(word for text in texts for word in text.split()[:_MAX_TOKENS])
     with ThreadPoolExecutor(1) as pool:
         learnt = pool.submit(encoder.learn, list(words)[:_MOST_WORDS_KEPT])
-        done = job()
+        yield
     learnt.result()
-    return done
 
 
 class _OnnxEncoder:

@@ -27,14 +27,14 @@ def move_nodes(
 
     `price` is the resolution over the whole graph's volume.
     """
-    n, labels = len(labels), labels.astype(np.int64)
-    queue = np.arange(n) if order is None else order.copy()
-    bounds = np.zeros(n, np.int64) if bounds is None else bounds
-    # One set of types, so that the kernel is compiled once.
-    edges = graph.indptr.astype(np.int64), graph.indices.astype(np.int32, copy=False)
+    # One set of types, so that the kernel is compiled once. Unsigned indices are the quickest.
+    n, labels = len(labels), labels.astype(np.uint32)
+    queue = (np.arange(n) if order is None else order).astype(np.uint32)
+    bounds = (np.zeros(n) if bounds is None else bounds).astype(np.uint32)
+    edges = graph.indptr.astype(np.uint32), graph.indices.astype(np.uint32)
     weights = graph.data.astype(np.float32, copy=False)
     _move(*edges, weights, volume, price, queue, bounds, moves, labels)
-    return labels
+    return labels.astype(np.int64)
 
 
 @compiled()
@@ -79,7 +79,7 @@ def _move(
         if best_gain < 0 and sizes[home] and moves != Moves.KEEP:
             while sizes[spare]:
                 spare = (spare + 1) % n
-            best = spare
+            best = np.uint32(spare)
         labels[node] = best
         total[best] += volume[node]
         sizes[best] += 1

@@ -87,7 +87,10 @@ def _inverted_file(points: np.ndarray, wanted: int, seed: int) -> faiss.IndexIVF
         centres = _snap(normalize(sparse.csr_array(entries, (cells, len(sample))) @ sample))
     quantizer = faiss.IndexFlatIP(width)
     quantizer.add(centres)
-    index = faiss.IndexIVFFlat(quantizer, width, cells, faiss.METRIC_INNER_PRODUCT)
+    # Half precision holds a snapped number exactly. Cells hold the points, and not residuals.
+    storage = faiss.ScalarQuantizer.QT_fp16, faiss.METRIC_INNER_PRODUCT, False
+    index = faiss.IndexIVFScalarQuantizer(quantizer, width, cells, *storage)
+    index.train(centres)
     index.add(points)
     index.nprobe = _PROBES
     return index

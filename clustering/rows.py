@@ -49,3 +49,8 @@ def narrow(rows: sparse.csr_array) -> sparse.csr_array:
     """The same rows with 32-bit indices. SciPy would hand wider ones on to every product."""
     rows.indices, rows.indptr = sparse.safely_cast_index_arrays(rows)
     return rows
+
+
+def falling_by_row(rows: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """As `np.lexsort((-values, rows))`, and much quicker if the rows are in order already."""
+    return np.argsort(rows - 1j * values, kind="stable")

@@ -49,10 +49,17 @@ def repair(name: str) -> str:
     return _BLANKS.sub(" ", name.casefold()).strip()
 
 
+def is_plain(text: str) -> bool:
+    """Only ASCII letters and spaces, so that it needs none of the slow patterns."""
+    return text.isascii() and text.replace(" ", "").isalpha()
+
+
 def clean(name: str) -> str:
     """The words of a name without sizes, numbers and punctuation; '' if no word is left."""
-    words = _WORD.findall(_SIZE.sub(" ", repair(name)))
-    return " ".join(word for word in words if _LETTER.search(word))
+    if is_plain(name := repair(name)):
+        return name
+    words = _WORD.findall(_SIZE.sub(" ", name))
+    return " ".join(word for word in words if word.isalpha() or _LETTER.search(word))
 
 
 def tokens(text: str) -> list[str]:

@@ -14,7 +14,7 @@ from clustering.auto.meaning import yardstick_texts
 from clustering.auto.placement import vote
 from clustering.auto.sampling import SAMPLE_SIZE, sample, spread, strides
 from clustering.auto.steps import run_steps
-from clustering.encoders import DEFAULT_MODEL, open_name_encoder, while_encoding
+from clustering.encoders import DEFAULT_MODEL, encoding_ahead, open_name_encoder
 from clustering.lexicon.lexicon import open_lexicon
 from clustering.lexicon.reading import Reading
 from clustering.text import clean
@@ -81,8 +81,9 @@ class AutoClustering(ClusterMixin, BaseEstimator):
 
         lexicon = open_lexicon(self.lexicon)
         encoder = open_name_encoder(self.encoder, texts, seed=seed)
-        self.context_ = lexicon.context(names)
-        self.readings_ = while_encoding(encoder, texts, lambda: lexicon.read(names, self.context_))
+        with encoding_ahead(encoder, [*texts, *yardstick_texts()]):
+            self.context_ = lexicon.context(names)
+            self.readings_ = lexicon.read(names, self.context_)
         kinds, sureness = best_readings(self.readings_, rows)
         yardsticks = encoder.encode(yardstick_texts())
 

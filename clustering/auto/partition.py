@@ -5,6 +5,7 @@ from scipy import sparse
 
 from clustering.auto.communities import communities, contract, renumber, settle
 from clustering.auto.corpus import Corpus
+from clustering.rows import falling_by_row
 
 # In a refit, links within an old category count so much more, and links between two so much less.
 LOYALTY = 1.4
@@ -22,7 +23,7 @@ def rank_links(closeness: sparse.csr_array) -> sparse.csr_array:
     n = closeness.shape[0]
     row = np.repeat(np.arange(n), np.diff(closeness.indptr))
     rank = np.empty(len(row))
-    rank[np.lexsort((-closeness.data, row))] = np.arange(len(row)) - closeness.indptr[row]
+    rank[falling_by_row(row, closeness.data)] = np.arange(len(row)) - closeness.indptr[row]
     weights = (closeness.data > 0) / (2 + rank)
     weights /= np.bincount(row, weights, n).clip(1e-9)[row]
     entries = weights, closeness.indices, closeness.indptr

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
+from threadpoolctl import threadpool_limits
 
 from clustering.auto import meaning
 from clustering.auto.corpus import Catalogue, Corpus
@@ -20,6 +21,12 @@ _BRAND_WEIGHT = 0.3
 
 def features(corpus: Corpus) -> Features:
     """Both views of the texts, with brands and other background words toned down."""
+    # Threads would add in another order, and the last bit can turn a close call.
+    with threadpool_limits(1):
+        return _features(corpus)
+
+
+def _features(corpus: Corpus) -> Features:
     words = Words.of(corpus.texts)
     vectors = meaning.centre(np.asarray(corpus.vectors, np.float32))
     familiarity = meaning.familiarity(vectors, corpus.yardsticks)

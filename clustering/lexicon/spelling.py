@@ -6,7 +6,7 @@ from typing import Any
 
 import regex
 
-from clustering.text import UNSPACED, repair
+from clustering.text import UNSPACED, is_plain, repair
 
 BREAK, BRACKET = ",", "("
 
@@ -56,8 +56,8 @@ def pieces(folded: str) -> list[str]:
 
     A word keeps its dot, which may mark an abbreviation.
     """
-    if folded.isalpha() and folded.isascii():
-        return [folded]
+    if is_plain(folded):
+        return folded.split()
     return [
         piece.replace(",", ".").replace(" ", "") if piece else BREAK
         for piece in _PIECE.findall(folded)

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from clustering.lexicon.files import BRAND, VAGUE, Terms
 from clustering.lexicon.kinds import SECTION, kinds, numbers
 from clustering.lexicon.spelling import BRACKET, BREAK, fold, in_one_script, is_unspaced, pieces
+from clustering.text import is_plain
 
 # How much a term counts, against a plain one.
 STRENGTHS = {BRAND: 0.62, VAGUE: 0.3}
@@ -209,7 +210,7 @@ class Vocabulary:
 
 
 def _words_in(term: str) -> list[str]:
-    if term.isascii() and term.replace(" ", "").isalpha():
+    if is_plain(term):
         return term.split()
     return [piece.rstrip(".") for piece in pieces(term) if piece not in (BREAK, BRACKET)]
 

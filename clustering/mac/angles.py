@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from clustering.mac.search import as_rows, nearest_rows, row_dots, unit_rows
-from clustering.rows import narrow
+from clustering.rows import falling_by_row, narrow
 
 VARIANCE = 0.8
 NEIGHBOURS = 20
@@ -80,7 +80,7 @@ def dissimilarities(
     left, right, closeness = pairs.row, pairs.col, pairs.data
     _correct_wide_pairs(bases, starts, left, right, closeness)
 
-    order = np.lexsort((-closeness, left))
+    order = falling_by_row(left, closeness)
     keep = order[np.arange(len(order)) - np.searchsorted(left, left) < (n_neighbors or count)]
     entries = (1 - closeness[keep]).clip(0), (left[keep], right[keep])
     return narrow(sparse.csr_array(entries, shape=(count, count)))

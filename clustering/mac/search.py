@@ -67,8 +67,8 @@ def nearest_rows(X: Any, k: int, queries: Any = None) -> tuple[np.ndarray, np.nd
         if not exact and rows.nnz > _DENSE_SHARE * rows.shape[0] * np.count_nonzero(frequency):
             return _nearest_dense(rows, k, asked, own)
         budget = rows.nnz if exact else POSTINGS_PER_NEIGHBOUR * max(k, 5)
-        inputs = arrays(rows), postings, _rarest_first(asked, frequency), own, budget
-        over_rows(_search, asked.shape[0], *inputs, indices, cosines)
+        inputs = map(_unsigned, (arrays(rows), postings, _rarest_first(asked, frequency)))
+        over_rows(_search, asked.shape[0], *inputs, own, budget, indices, cosines)
     return indices, cosines.clip(max=1)
 
 
@@ -112,6 +112,11 @@ def _rarest_first(rows: sparse.csr_array, frequency: np.ndarray) -> Arrays:
     return starts, by_rarity[ranks], values
 
 
+def _unsigned(rows: Arrays) -> Arrays:
+    """numba tests every signed index for a count from the end."""
+    return rows[0].astype(np.uint32), rows[1].view(np.uint32), rows[2]
+
+
 @compiled()
 def _dots(rows: Arrays, width: int, left: np.ndarray, right: np.ndarray, dots: np.ndarray) -> None:
     starts, features, values = rows
@@ -146,22 +151,22 @@ def _search(
     posting_starts, holders, weights = postings
     query_starts, query_features, query_values = queries
     n, k = len(starts) - 1, indices.shape[1]
-    sums, seen, met = np.zeros(n), np.zeros(n, np.bool_), np.empty(n + 1, np.int64)
+    sums, seen, met = np.zeros(n), np.zeros(n, np.bool_), np.empty(n + 1, np.uint32)
     spread = np.zeros(len(posting_starts) - 1)
-    bands, tally = np.empty(n, np.int64), np.empty(_BANDS + 1, np.int64)
+    bands, tally = np.empty(n, np.uint16), np.empty(_BANDS + 1, np.int32)
     for query in range(first, last):
-        left, count = budget, 0
+        left, count = budget, np.uint32(0)
         for at in range(query_starts[query], query_starts[query + 1]):
             feature, value = query_features[at], query_values[at]
             spread[feature] = value
             start, stop = posting_starts[feature], posting_starts[feature + 1]
-            for posting in range(start, min(stop, start + left)):
+            for posting in range(start, np.uint32(min(np.int64(stop), start + max(left, 0)))):
                 row = holders[posting]
                 met[count] = row
-                count += not seen[row]
+                count += np.uint32(not seen[row])
                 seen[row] = True
                 sums[row] += value * weights[posting]
-            left -= stop - start
+            left -= np.int64(stop - start)
         # Counting the sums by bands finds the best of them much sooner than sorting would.
         tally[:] = 0
         for at in range(count):
@@ -173,12 +178,14 @@ def _search(
         while lowest and wanted > 0:
             lowest -= 1
             wanted -= tally[lowest]
+        kept, scores = indices[query], cosines[query]
         for candidate in range(count):
             row, total = met[candidate], 0.0
             if bands[candidate] >= lowest and not (own and row == query):
                 for at in range(starts[row], starts[row + 1]):
                     total += values[at] * spread[features[at]]
-                _insert(indices[query], cosines[query], row, abs(total))
+                if abs(total) >= scores[-1]:
+                    _insert(kept, scores, np.int64(row), abs(total))
         for at in range(query_starts[query], query_starts[query + 1]):
             spread[query_features[at]] = 0
 

@@ -7,6 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.base import clone
 from sklearn.metrics import adjusted_rand_score, homogeneity_score
+from threadpoolctl import threadpool_limits
 
 from clustering.auto import AutoClustering, steps
 from clustering.auto import partition as cutting
@@ -16,6 +17,7 @@ from clustering.auto.meaning import yardstick_texts
 from clustering.auto.placement import place
 from clustering.auto.sampling import sample
 from clustering.auto.steps import run_steps
+from clustering.auto.views import features
 from clustering.encoders import open_name_encoder
 from clustering.lexicon.lexicon import open_lexicon
 
@@ -88,6 +90,14 @@ def test_finds_the_kinds_and_their_number_not_the_brands(done):
 def test_a_seed_repeats_the_result(corpus, done, fits):
     again = steps.combine(corpus, *fits)
     assert all(np.array_equal(part, vars(done)[name]) for name, part in vars(again).items())
+
+
+def test_the_views_do_not_depend_on_the_count_of_threads(corpus):
+    found = []
+    for threads in (1, 2):
+        with threadpool_limits(threads):
+            found.append(features(corpus).meaning)
+    assert np.array_equal(*found)
 
 
 @pytest.mark.parametrize("granularity", [0.5, 2])
