@@ -95,7 +95,7 @@ def _classify(name: str) -> None:
     costs = np.full(len(train), 1.5)
 
     def ours() -> float:
-        weights, _ = svm.fit(features, train, labels[train], costs, data.classes)
+        weights, _ = svm.fit(features[train], labels[train], costs, data.classes)
         return (features[test].scores(weights).argmax(axis=1) == labels[test]).mean()
 
     def theirs(model: Any) -> float:

@@ -7,6 +7,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from clustering.auto import sampling
 from clustering.auto.corpus import Catalogue, Corpus, Readings, if_any, per_text, surest
@@ -21,6 +23,12 @@ ASSIGNMENT = {
     "a2snmf_cluster": "Int64",
     "follows": "Int64",  # the name whose category this one inherits
 }
+
+
+def is_among(texts: pd.Series, others: pd.Series) -> np.ndarray:
+    """As `isin`, which would make a Python object of each of the others."""
+    ours, theirs = (pa.array(each, pa.large_string()) for each in (texts, others))
+    return np.array(pc.is_in(ours, theirs))
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from clustering.auto.corpus import Catalogue
 from clustering.auto.placement import FAIRLY_SURE, place
 from clustering.auto.shelving import trust
 from clustering.results import Assigned, Clustering
-from shelfsort.categories.members import ASSIGNMENT, Names
+from shelfsort.categories.members import ASSIGNMENT, Names, is_among
 
 # Of names whose kind the lexicon does not know.
 MIN_NEW_CATEGORY = 3
@@ -53,7 +53,7 @@ def draft(new: pd.DataFrame, known: pd.DataFrame, heirs: Mapping[int, int]) -> p
     cleaned = new["cleaned"]
     table = new.join(pd.DataFrame(columns=list(ASSIGNMENT)).astype(ASSIGNMENT).reindex(new.index))
     table["is_outlier"] = pd.array(np.ones(len(table), bool), "boolean")
-    firsts = known[known["cleaned"].isin(cleaned)].drop_duplicates("cleaned")
+    firsts = known[is_among(known["cleaned"], cleaned)].drop_duplicates("cleaned")
     twins = cleaned.map(pd.Series(firsts.index, firsts["cleaned"])).astype("Int64")
     renamed = table.index.to_series().map(heirs).astype("Int64")
     table["follows"] = renamed.fillna(twins).where(cleaned != "")

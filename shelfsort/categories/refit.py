@@ -11,7 +11,7 @@ from clustering.auto.placement import FAIRLY_SURE
 from clustering.auto.shelving import trust
 from clustering.lexicon.kinds import SHELF, ancestors
 from clustering.results import Clustering
-from shelfsort.categories.members import Names
+from shelfsort.categories.members import Names, is_among
 from shelfsort.categories.night import METHODS, RESULTS, fill, follow
 
 EVENT_COLUMNS = ["event", "category_id", "other_category_id"]
@@ -58,7 +58,7 @@ def carry_over(
     is_free = ~is_placed & ~np.isin(old, list(kept_whole))
     moving = is_fitted & is_free
     # Names that all share one text with a pinned name must not be parted from it.
-    moving &= ~table["cleaned"].isin(table["cleaned"][~is_free]).to_numpy()
+    moving &= ~is_among(table["cleaned"], table["cleaned"][~is_free])
 
     born = sorted(set(clusters[moving]) - set(survivors), key=lambda c: (fitted.parents[c], c))
     ids = survivors | {cluster: first_id + place for place, cluster in enumerate(born)}

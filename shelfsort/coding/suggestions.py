@@ -15,6 +15,7 @@ from shelfsort.coding.model.features import Texts
 from shelfsort.coding.model.names import Placed
 from shelfsort.coding.taxonomy import OUT_OF_SCOPE, Taxonomy
 from shelfsort.errors import ShelfsortError
+from shelfsort.memory import give_back_memory
 
 # Past this many names, the rest are scored one by one, as later names are.
 MAX_STUDIED = 120_000
@@ -132,6 +133,7 @@ class Study:
         reasons = np.where(is_covered, "doubtful", "no decision in its category")
         found = found.assign(position=-useful, reason=reasons)
         if len(rest := self._rest):
+            give_back_memory()
             chunks = coder.scored(table, self._vectors, rest)
             others = pd.concat(answers for _, _, answers in chunks)
             others = others.assign(position=-order.alone(others["margin"]), reason="doubtful")

@@ -1,6 +1,5 @@
 """A run: what its stages share, and its record in the database."""
 
-import gc
 import json
 import logging
 import time
@@ -11,6 +10,7 @@ from functools import wraps
 from typing import Any, Concatenate, Generic, ParamSpec, TypeVar, cast
 
 from shelfsort.errors import ShelfsortError
+from shelfsort.memory import give_back_memory
 from shelfsort.settings import Settings
 from shelfsort.store.database import Database, Transaction
 
@@ -24,7 +24,7 @@ Report = TypeVar("Report", bound=Mapping[str, Any])
 
 LOG_EVERY_SECONDS = 30
 # A command seldom looks for garbage by itself, and a long stage may have left large arrays in it.
-COLLECT_AFTER_SECONDS = 15
+COLLECT_AFTER_SECONDS = 5
 # The tasks of a run must cut the same shards and samples, whatever each worker's own file says.
 FIXED_FOR_A_RUN = (
     *("shard_size", "sample_size", "seed"),
@@ -153,15 +153,6 @@ def public_message(error: BaseException) -> str:
     return str(ours[0]) if ours else type(error).__name__
 
 
-def _give_back_memory() -> None:
-    """Both allocators keep what was freed, so one stage's peak would add to the next one's."""
-    import pyarrow as pa
-
-    gc.collect()
-    pa.default_memory_pool().release_unused()
-    pa.system_memory_pool().release_unused()
-
-
 def stage(work: Callable[Concatenate[Run, P], Report]) -> Callable[Concatenate[Run, P], Report]:
     """Time a stage, and store and log its counts. The times of a stage's shards add up."""
 
@@ -172,7 +163,7 @@ def stage(work: Callable[Concatenate[Run, P], Report]) -> Callable[Concatenate[R
             counts = work(run, *args, **kwargs)
         seconds = round(time.perf_counter() - started, 2)
         if seconds > COLLECT_AFTER_SECONDS:
-            _give_back_memory()
+            give_back_memory()
         with run.database.transaction() as tx:
             record = {"stage": name, "seconds": seconds, "counts": json.dumps(counts)}
             tx.run("runs.record_stage", run_id=run.run_id, is_shard="shard" in kwargs, **record)

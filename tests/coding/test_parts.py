@@ -32,7 +32,7 @@ def test_the_svm_scores_names_as_liblinear_does():
     features = svm.Features(sparse.csr_array(letters), vectors.astype(np.float32))
     rows = np.hstack([letters, vectors])
     peer = LinearSVC(fit_intercept=False).fit(rows[:400], labels[:400], sample_weight=costs)
-    ours = features.scores(svm.fit(features, np.arange(400), labels[:400], costs, 8)[0])[400:]
+    ours = features.scores(svm.fit(features[np.arange(400)], labels[:400], costs, 8)[0])[400:]
     theirs = peer.decision_function(rows[400:])
     assert abs(ours - theirs).mean() < 0.015
     assert (ours.argmax(axis=1) == theirs.argmax(axis=1)).mean() >= 0.98

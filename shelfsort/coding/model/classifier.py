@@ -22,6 +22,7 @@ from shelfsort.coding.model.features import Space, Texts
 from shelfsort.coding.model.names import Placed
 from shelfsort.coding.model.prior import first_scores
 from shelfsort.coding.model.product import times
+from shelfsort.memory import give_back_memory
 
 MAX_WEIGHTS = 30_000_000
 MAX_WITNESSES = 2_000
@@ -114,13 +115,15 @@ class Learner:
         self.space, features = Space.fit(texts, min(MAX_WEIGHTS // n_classes, 250_000))
         self.names, self.n_classes = Placed.of(features, table), n_classes
         self.category_ids, self.category = np.unique(self.names.categories, return_inverse=True)
-        self.rows = self.names.tagged(self.category_ids)
         others = sparse.csr_array(anchors.by_sense.sum(axis=1)[:, None] == 0)
         self.by_sense = sparse.hstack([anchors.by_sense, others], format="csr")[:, :n_classes]
+        give_back_memory()
         self.first_weights, self.first_scores = first_scores(
-            self.names, self.rows, self.space, anchors, self.by_sense
+            self.names, self.category_ids, self.space, anchors, self.by_sense
         )
+        give_back_memory()
         self.nearby = neighbours.by_meaning(features, seed)
+        give_back_memory()
 
     @cached_property
     def graph(self) -> sparse.csr_array:
@@ -163,31 +166,41 @@ class Learner:
 
     def _fit(self, taught: Taught, scarcity: float) -> tuple[Model, np.ndarray]:
         known = np.flatnonzero(taught.classes >= 0)
-        classes = taught.classes[known]
-        costs = np.where(taught.is_single[known], _COSTS["single"], _COSTS["group"])
-        # The first scores shrink towards the SVM's "no", so that decisions can overrule them.
-        trust = np.float32(0.3 + 0.3 * scarcity)
-        scores = trust * (self.first_scores + 1) - 1
-        weights, _ = svm.fit(self.rows, known, classes, costs, self.n_classes, scores[known])
-        if len(known):
-            scores += self.rows.scores(weights)
-        nearest = neighbours.nearest_by_class(self.nearby, taught.classes, self.n_classes)
-        scores += np.float32(0.35 * (1 - scarcity)) * nearest**2
-        # Until decisions pull them apart, the shrunk scores lie close together.
-        sharpness = np.float32(4 + 6 / (1 + (len(known) / 30) ** 2))
-        own = softmax(scores * sharpness, axis=1)
-        own[known] = 0
-        own[known, classes] = 1 + 3 * scarcity**2 * costs / _COSTS["single"]
-
+        weights, own = self._correct(taught, known, scarcity)
         is_placed = (self.names.categories >= 0).astype(np.float32)
         members = sparse.csr_array((is_placed, (self.category, np.arange(len(own)))))
         usual = normalize(members @ own + np.float32(1e-6), "l1")
         shares, reach = own, np.float32(0.55 * scarcity**2)
         for _ in range(3 if scarcity else 0):
-            shares = (1 - reach) * own + reach * times(self.graph, shares)
+            shares = times(self.graph, shares)
+            shares *= reach
+            shares += (1 - reach) * own
         luck = np.random.default_rng(0).random(len(known))
         heard = known[np.argsort(luck - taught.is_single[known])[:MAX_WITNESSES]]
         witnesses = Witnesses(self.names[heard], taught.classes[heard], self.by_sense)
-        weights = sharpness * (weights + trust * self.first_weights)
         model = Model(self.space, witnesses, weights, self.category_ids, usual, scarcity)
-        return model, normalize(shares, "l1")
+        return model, normalize(shares, "l1", copy=False)
+
+    def _correct(
+        self, taught: Taught, known: np.ndarray, scarcity: float
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """The weights after the decisions, and each name's shares by itself."""
+        classes = taught.classes[known]
+        costs = np.where(taught.is_single[known], _COSTS["single"], _COSTS["group"])
+        # The first scores shrink towards the SVM's "no", so that decisions can overrule them.
+        trust = np.float32(0.3 + 0.3 * scarcity)
+        scores = trust * (self.first_scores + 1) - 1
+        decided = self.names[known].tagged(self.category_ids)
+        weights, _ = svm.fit(decided, classes, costs, self.n_classes, scores[known])
+        if len(known):
+            scores += self.names.scores(self.category_ids, weights)
+            scores += np.float32(0.35 * (1 - scarcity)) * (
+                neighbours.nearest_by_class(self.nearby, taught.classes, self.n_classes) ** 2
+            )
+        # Until decisions pull them apart, the shrunk scores lie close together.
+        sharpness = np.float32(4 + 6 / (1 + (len(known) / 30) ** 2))
+        scores *= sharpness
+        own = softmax(scores, axis=1)
+        own[known] = 0
+        own[known, classes] = 1 + 3 * scarcity**2 * costs / _COSTS["single"]
+        return sharpness * (weights + trust * self.first_weights), own

@@ -16,6 +16,7 @@ from shelfsort.coding.senses import sense_numbers, senses
 # The lengths of a vector and of each tag, beside letters of about length 1.
 VECTOR, SENSE = np.float32(0.7), 0.45
 _KIND, _SHELF, _CODE, _CATEGORY = 0.45, 0.22, 0.3, 0.4
+_CHUNK = 20_000
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,13 @@ class Placed:
         letters = sparse.hstack([self.features.letters, *tags], format="csr")
         return Features(letters, self.features.vectors * VECTOR)
 
+    def scores(self, category_ids: np.ndarray, weights: np.ndarray) -> np.ndarray:
+        """By parts, since tagging copies the features."""
+        found = np.empty((len(self), weights.shape[1]), np.float32)
+        for rows in np.array_split(np.arange(len(self)), len(self) // _CHUNK + 1):
+            found[rows] = self[rows].tagged(category_ids).scores(weights)
+        return found
+
 
 def with_readings(table: pd.DataFrame, readings: Sequence[Reading]) -> pd.DataFrame:
     """The table with the columns that `Placed.of` takes from the lexicon."""
@@ -64,7 +72,8 @@ def with_readings(table: pd.DataFrame, readings: Sequence[Reading]) -> pd.DataFr
         (None if r.kind == UNKNOWN else kinds()[r.kind].name, *r.codes, r.sureness)
         for r in readings
     ]
-    return table.join(pd.DataFrame(rows, table.index, ["kind", *Codes._fields, "sureness"]))
+    types = dict.fromkeys(["kind", *Codes._fields], "str") | {"sureness": "float64"}
+    return table.join(pd.DataFrame(rows, table.index, list(types)).astype(types))
 
 
 def likeness(some: Placed, others: Placed) -> np.ndarray:

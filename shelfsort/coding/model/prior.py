@@ -22,7 +22,11 @@ _READING, _LIKENESS = 0.6, 0.6
 
 
 def first_scores(
-    names: Placed, tagged: Features, space: Space, anchors: Anchors, by_sense: sparse.csr_array
+    names: Placed,
+    category_ids: np.ndarray,
+    space: Space,
+    anchors: Anchors,
+    by_sense: sparse.csr_array,
 ) -> tuple[np.ndarray, np.ndarray]:
     """Weights for tagged features, and these names' scores."""
     n_classes, width = by_sense.shape[1], len(space.hashes)
@@ -47,14 +51,15 @@ def first_scores(
             np.full(len(texts), _COSTS["text"]),
         ]
     )
-    learnt, echoes = svm.fit(rows, np.arange(len(rows)), labels, costs, n_classes)
+    learnt, echoes = svm.fit(rows, labels, costs, n_classes)
 
-    weights = np.insert(learnt, [width] * (tagged.letters.shape[1] - width), 0, axis=0)
+    with_tags = names[read[:0]].tagged(category_ids).letters.shape[1]
+    weights = np.insert(learnt, [width] * (with_tags - width), 0, axis=0)
     weights[width : width + len(chances)] = _READING / SENSE * chances
     centres = np.zeros((n_classes, texts.vectors.shape[1]), np.float32)
     np.add.at(centres, anchors.class_of, texts.vectors)
-    weights[tagged.letters.shape[1] :] += _LIKENESS / VECTOR * normalize(centres).T
-    scores = tagged.scores(weights)
+    weights[with_tags:] += _LIKENESS / VECTOR * normalize(centres).T
+    scores = names.scores(category_ids, weights)
     # A name must not vouch for its own reading.
     scores[read] -= echoes[: len(read)]
     return weights, scores

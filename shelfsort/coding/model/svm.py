@@ -44,7 +44,6 @@ class Features:
 
 def fit(
     features: Features,
-    rows: np.ndarray,
     labels: np.ndarray,
     costs: np.ndarray,
     n_classes: int,
@@ -57,13 +56,13 @@ def fit(
     """
     letters, vectors = features.letters, features.vectors
     weights = np.zeros((letters.shape[1] + vectors.shape[1], n_classes), np.float32)
-    duals, echoes = np.zeros((2, len(rows), n_classes), np.float32)
+    duals, echoes = np.zeros((2, len(labels), n_classes), np.float32)
     arrays = letters.indptr.astype(np.int64), letters.indices.astype(np.int32), letters.data
-    examples = rows.astype(np.int64), labels.astype(np.int64), costs.astype(np.float32)
+    examples = labels.astype(np.int64), costs.astype(np.float32)
     start = np.zeros_like(duals) if offsets is None else offsets.astype(np.float32)
     random = np.random.default_rng(0)
     for _ in range(EPOCHS):
-        order = random.permutation(len(rows))
+        order = random.permutation(len(labels))
         _epoch(*arrays, vectors, *examples, start, order, duals, echoes, weights)
     return weights, echoes
 
@@ -74,7 +73,6 @@ def _epoch(
     indices: np.ndarray,
     data: np.ndarray,
     vectors: np.ndarray,
-    rows: np.ndarray,
     labels: np.ndarray,
     costs: np.ndarray,
     offsets: np.ndarray,
@@ -85,11 +83,11 @@ def _epoch(
 ) -> None:
     width, n_classes = len(weights) - vectors.shape[1], weights.shape[1]
     step = np.empty(n_classes, np.float32)
-    for i in order:
-        row, ridge, square = rows[i], 0.5 / costs[i], 0.0
+    for row in order:
+        ridge, square = 0.5 / costs[row], 0.0
         first, letters = indptr[row], indptr[row + 1] - indptr[row]
         length = letters + vectors.shape[1] * vectors[row].any()
-        step[:] = offsets[i]
+        step[:] = offsets[row]
         for at in range(length):
             value = data[first + at] if at < letters else vectors[row, at - letters]
             column = indices[first + at] if at < letters else width + at - letters
@@ -97,11 +95,11 @@ def _epoch(
             for c in range(n_classes):
                 step[c] += value * weights[column, c]
         for c in range(n_classes):
-            sign = 1.0 if c == labels[i] else -1.0
-            gradient = sign * step[c] - 1 + ridge * duals[i, c]
-            dual = max(duals[i, c] - gradient / (square + ridge), 0.0)
-            step[c] = sign * (dual - duals[i, c])
-            duals[i, c], echoes[i, c] = dual, sign * dual * square
+            sign = 1.0 if c == labels[row] else -1.0
+            gradient = sign * step[c] - 1 + ridge * duals[row, c]
+            dual = max(duals[row, c] - gradient / (square + ridge), 0.0)
+            step[c] = sign * (dual - duals[row, c])
+            duals[row, c], echoes[row, c] = dual, sign * dual * square
         for at in range(length):
             value = data[first + at] if at < letters else vectors[row, at - letters]
             column = indices[first + at] if at < letters else width + at - letters

@@ -4,6 +4,7 @@ import logging
 from dataclasses import asdict
 
 import pandas as pd
+import pyarrow as pa
 
 from clustering.lexicon.files import ENGLISH
 from clustering.lexicon.kinds import UNKNOWN, kinds, numbered
@@ -20,6 +21,10 @@ CONTEXT_KEY = "lexicon/context"
 # leave the context as it is, until the count has changed by this share.
 SIZE_KEY, MOST_DRIFT = "lexicon/size", 0.1
 CHUNK_NAMES = 20_000
+KINDS = pa.schema(
+    dict.fromkeys(["kind", "coicop2018", "ecoicop"], pa.string())
+    | {"name_id": pa.int64(), "sureness": pa.float64()}
+)
 
 log = logging.getLogger(__name__)
 
@@ -106,5 +111,5 @@ def stored_reading(run: Run, ids: pd.Index) -> Read:
 def stored_kinds(run: Run, ids: pd.Index) -> pd.DataFrame:
     """`kind`, `coicop2018`, `ecoicop` and `sureness`, by name id. An unknown kind is null."""
     with run.database.transaction() as tx:
-        found = tx.frame("categories.kinds_of_names", ids=id_array(ids))
+        found = tx.table("categories.kinds_of_names", KINDS, ids=id_array(ids)).to_pandas()
     return found.set_index("name_id").reindex(ids).fillna({"sureness": 0})

@@ -144,8 +144,9 @@ def with_votes(run: Run, names: "Names") -> Clustering:
 
 
 def _is_fitted(run: Run, names: "Names") -> np.ndarray:
-    texts = names.table["cleaned"].iloc[names.distinct[1]]
-    return texts.isin(run.load(TEXTS)["texts"]).to_numpy()
+    from shelfsort.categories.members import is_among
+
+    return is_among(names.table["cleaned"].iloc[names.distinct[1]], run.load(TEXTS)["texts"])
 
 
 def agreement(fitted: Clustering) -> Counts:

@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from clustering.text import clean
 from shelfsort.coding.model.anchors import Sources
@@ -33,6 +34,10 @@ PHRASES_KEY = "encoder/phrases"
 FLOOD_SHARE, MOST_GROWTH = 0.25, 2
 # The weights take tens of megabytes. For this many names, only their own rows are read.
 FEW_NAMES = 500
+TO_CODE = pa.schema(
+    dict.fromkeys(["name", "retailer_category", "answer", "source"], pa.string())
+    | dict.fromkeys(["name_id", "category_id"], pa.int64())
+)
 
 _PHRASES_BY_ENCODER: dict[str, dict[str, np.ndarray]] = {}
 
@@ -87,7 +92,8 @@ def _names(run: Run, tx: Transaction, only_unscored: bool) -> pd.DataFrame:
     if run.has(ASSIGNMENTS, tx):
         proposed = run.load(ASSIGNMENTS, tx).dropna(subset="category_id")
     new = {"names": id_array(proposed["name_id"]), "categories": id_array(proposed["category_id"])}
-    return tx.frame("coding.names_to_code", only_unscored=only_unscored, **new).set_index("name_id")
+    found = tx.table("coding.names_to_code", TO_CODE, only_unscored=only_unscored, **new)
+    return found.to_pandas().set_index("name_id")
 
 
 def study(run: Run, taxonomy_id: int) -> pd.DataFrame:
@@ -121,7 +127,8 @@ def _train(run: Run, loader: NameLoader, table: pd.DataFrame, taxonomy_id: int) 
     with run.database.transaction() as tx:
         taxonomy = stored(tx, taxonomy_id)
         said = tx.frame("coding.name_verdicts").set_index("name_key")
-    keys = table["name"].map(name_key)
+    # Hashing a million names is slow, and of no use before the first decision.
+    keys = table["name"].map(name_key) if len(said) else table["name"]
     # A decision on a name that arrives tonight has not reached its products yet.
     waiting = keys.map(said["live_answer"]).where(table["source"] != "person")
     table = table.astype({"answer": object, "source": object})
@@ -130,7 +137,7 @@ def _train(run: Run, loader: NameLoader, table: pd.DataFrame, taxonomy_id: int) 
     unseen = said[~said.index.isin(keys) & (said["live_answer"].fillna(UNSURE) != UNSURE)]
     unseen = pd.DataFrame(
         {
-            "name": unseen["name"],
+            "name": unseen["name"].astype("str"),
             "answer": unseen["live_answer"],
             "source": "person",
             "category_id": -1,
