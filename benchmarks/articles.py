@@ -105,6 +105,7 @@ def night() -> None:
         known.assign(date="2025-01-01").to_csv(home / "first.csv", index=False)
         rows.assign(date="2025-01-02").to_csv(home / "next.csv", index=False)
         run_process([*TODAY, "run", home / "first.csv"], home)
+        site.database.close()  # A database in use cannot be copied.
         costs = night_costs(home, home / "next.csv")
     show(f"A night of those products, {NEW_SHARE:.0%} new, the server's CPU included", costs)
 

@@ -19,7 +19,7 @@ def run_night(
     run: Run, locations: Sequence[str] = (), flags: Mapping[str, Any] = {}, again: bool = False
 ) -> Counts:
     """With `again`, the locations name stored files to read anew."""
-    with run.database.staying_connected(), run.recording_failure():
+    with run.recording_failure():
         try:
             if again:
                 replay(run, locations, flags)
@@ -40,7 +40,7 @@ def finish_night(run: Run, reason: str = "nightly") -> Counts:
     from shelfsort.stages.coding.learning import learn
     from shelfsort.stages.feeds.validate import validate
 
-    with run.database.staying_connected(), run.recording_failure():
+    with run.recording_failure():
         validate(run)
         categorise(run)
         learn(run)

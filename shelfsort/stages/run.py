@@ -1,5 +1,6 @@
 """A run: what its stages share, and its record in the database."""
 
+import gc
 import json
 import logging
 import time
@@ -163,6 +164,7 @@ def stage(work: Callable[Concatenate[Run, P], Report]) -> Callable[Concatenate[R
             counts = work(run, *args, **kwargs)
         seconds = round(time.perf_counter() - started, 2)
         if seconds > COLLECT_AFTER_SECONDS:
+            gc.collect(1)  # The oldest objects are many, and nearly all still in use.
             give_back_memory()
         with run.database.transaction() as tx:
             record = {"stage": name, "seconds": seconds, "counts": json.dumps(counts)}

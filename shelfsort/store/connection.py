@@ -13,9 +13,9 @@ from shelfsort.store.embedded import EmbeddedServer
 from shelfsort.store.schema import migrate
 
 
-def connect(settings: Settings, timeout: timedelta | None = None, pooled: bool = False) -> Database:
+def connect(settings: Settings, timeout: timedelta | None = None) -> Database:
     """The configured database, started if it is the embedded one, with its schema up to date."""
-    database = reach(settings, timeout, pooled)
+    database = reach(settings, timeout)
 
     def back_up(tx: Transaction) -> None:
         from shelfsort.store.backup.saving import before_upgrade
@@ -28,13 +28,13 @@ def connect(settings: Settings, timeout: timedelta | None = None, pooled: bool =
     return database
 
 
-def reach(settings: Settings, timeout: timedelta | None = None, pooled: bool = False) -> Database:
+def reach(settings: Settings, timeout: timedelta | None = None) -> Database:
     """As `connect`, with the schema left as it is."""
     if settings.database_url is None:
         url = _start_embedded(settings)
     else:
         url = _parse(settings.database_url.get_secret_value())
-    return Database(url, timeout, pooled)
+    return Database(url, timeout)
 
 
 def _start_embedded(settings: Settings) -> URL:

@@ -2,6 +2,7 @@
 
 import io
 import re
+import weakref
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any
 
 import psycopg2
 from psycopg2 import sql
-from sqlalchemy import URL, Connection, Engine, NullPool, Row, TextClause, create_engine, text
+from sqlalchemy import URL, Connection, Row, TextClause, create_engine, text
 from sqlalchemy.exc import DBAPIError
 
 from shelfsort.errors import DatabaseError, ShelfsortError
@@ -166,32 +167,19 @@ class Transaction:
 
 
 class Database:
-    def __init__(self, url: URL, timeout: timedelta | None = None, pooled: bool = False) -> None:
-        """A pool suits a server. Without one, no connection is held between transactions."""
+    def __init__(self, url: URL, timeout: timedelta | None = None) -> None:
+        """Connections are kept while it is in use: a new one costs more than most transactions."""
         self.url = url
         self._timeout = f"{int(timeout.total_seconds())}s" if timeout else None
-        self._engine = self._open(pooled)
-
-    def _open(self, pooled: bool) -> Engine:
-        return create_engine(
-            self.url,
-            poolclass=None if pooled else NullPool,
-            pool_pre_ping=pooled,
+        self._engine = create_engine(
+            url,
+            pool_pre_ping=True,
             pool_recycle=REUSE_SECONDS,
             hide_parameters=True,
             # No `options`, which PgBouncer refuses.
             connect_args={"connect_timeout": 10, "client_encoding": "utf8"},
         )
-
-    @contextmanager
-    def staying_connected(self) -> Iterator[None]:
-        """For many short transactions in a row. A connection that was lost is opened again."""
-        usual, self._engine = self._engine, self._open(pooled=True)
-        try:
-            yield
-        finally:
-            self._engine.dispose()
-            self._engine = usual
+        self.close = weakref.finalize(self, self._engine.dispose)
 
     @contextmanager
     def transaction(self) -> Iterator[Transaction]:

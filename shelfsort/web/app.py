@@ -64,7 +64,7 @@ def create_app(host: Host) -> FastAPI:
     @cache  # A failure is not cached, so a database that starts late is found.
     def connected() -> tuple[Settings, Database]:
         settings = host.settings()
-        return settings, connect(settings, TIMEOUT, pooled=True)
+        return settings, connect(settings, TIMEOUT)
 
     def installation() -> tuple[Settings, Database]:
         settings, _ = connected()

@@ -1,6 +1,7 @@
 """The `method` and `affinity` settings choose what nights and refits publish."""
 
 import csv
+import gc
 import os
 from concurrent.futures import ProcessPoolExecutor
 from importlib import import_module
@@ -72,6 +73,7 @@ def test_an_unknown_method_is_refused(office):
 
 
 def _run_dag(name, environment):
+    gc.set_threshold(1_000_000)
     os.environ.update(environment)
     dag = getattr(import_module(f"shelfsort.dags.{name}"), f"{name}_dag")
     for task in dag.tasks:
@@ -97,22 +99,28 @@ def run_dag(airflow_without_scheduler):
     ],
 )
 def test_the_dags_under_each_method(office, run_dag, method, clustered, placed):
+    def run(name):
+        if method == "auto":  # Its DAGs run under the scheduler, in tests/airflow.
+            office("run" if name == "nightly" else name)
+        else:
+            assert run_dag(name) == "success"
+
     office.configure(f'method = "{method}"\nmax_refit_share = 1\n[feeds]\ncurrency = "GBP"')
     office.write("inbox/corner/2025-01-01.csv", [(name, "1.20") for name in FIRST])
-    assert run_dag("nightly") == "success"
+    run("nightly")
     first = office.categories()
     assert clustered in office("explain", FIRST[0]).out
     if method != "auto":
         assert_categories_are_the_clusters_of(office, method)
 
     office.write("inbox/corner/2025-01-02.csv", [(name, "1.25") for name in TEXTS])
-    assert run_dag("nightly") == "success"
+    run("nightly")
     second = office.categories()
     assert first.items() < second.items()
     assert homogeneity_score(TRUTH, [second[name] for name in TEXTS]) > 0.8
     assert placed in office("explain", LATER[0]).out
 
-    assert run_dag("refit") == "success"
+    run("refit")
     assert office.one("SELECT status FROM pub.run WHERE kind = 'refit'") == "succeeded"
     after = office.categories()
     assert sum(after[name] == second[name] for name in TEXTS) > 0.9 * len(TEXTS)
