@@ -155,7 +155,7 @@ def _search(
     spread = np.zeros(len(posting_starts) - 1)
     bands, tally = np.empty(n, np.uint16), np.empty(_BANDS + 1, np.int32)
     for query in range(first, last):
-        left, count = budget, np.uint32(0)
+        left, count = np.int64(budget), np.uint32(0)
         for at in range(query_starts[query], query_starts[query + 1]):
             feature, value = query_features[at], query_values[at]
             spread[feature] = value
