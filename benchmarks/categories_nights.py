@@ -67,10 +67,13 @@ def new_aisles() -> None:
         withheld = np.isin(np.arange(len(data.corpus.texts)), data.rows[aisles == aisle])
         first, weight = _first_fit(data.corpus, ~withheld)
         labels = _night(data.corpus, first, weight, withheld)
+        # Other aisles hold a few names of most kinds, so a right category is often there already.
+        is_own = np.bincount(labels, withheld) > np.bincount(labels) / 2
         table[aisle] = {
             "names": withheld.sum(),
             "new categories": labels.max() - first.max(),
             "share in them": (labels > first.max()).sum() / withheld.sum(),
+            "share in categories mostly of this aisle": is_own[labels[withheld]].mean(),
         }
     results = pd.DataFrame(table).T
     passed = (results["share in them"] > 0.5).sum()

@@ -103,6 +103,9 @@ def new_office(server, tmp_path_factory):
             yield office
         if name is None:
             administer(server, f"DROP DATABASE {database} (FORCE)")
+        else:  # A template must be out of use, and the commands ran in this process.
+            in_use = f"pg_stat_activity WHERE datname = '{database}'"
+            administer(server, f"SELECT pg_terminate_backend(pid) FROM {in_use}")
 
     return open_office
 
