@@ -25,7 +25,9 @@ def yardstick_texts() -> list[str]:
 
 def centre(vectors: np.ndarray) -> np.ndarray:
     """Subtract the mean row and normalise. The mean is shrunk when there are few rows."""
-    return normalize(vectors - vectors.sum(axis=0) / (len(vectors) + 10), copy=False)
+    rows = vectors.astype(np.float32)
+    rows -= rows.sum(axis=0) / (len(rows) + 10)
+    return normalize(rows, copy=False)
 
 
 def sample(rows: np.ndarray) -> np.ndarray:

@@ -28,7 +28,7 @@ def features(corpus: Corpus) -> Features:
 
 def _features(corpus: Corpus) -> Features:
     words = Words.of(corpus.texts)
-    vectors = meaning.centre(np.asarray(corpus.vectors, np.float32))
+    vectors = meaning.centre(corpus.vectors)
     familiarity = meaning.familiarity(vectors, corpus.yardsticks)
     background = meaning.background(words, vectors, corpus.yardsticks)[words.word]
     unwanted = np.maximum(background, words.in_brand(corpus.brands))

@@ -87,7 +87,7 @@ class Names:
             if_any(per_text(self.table[column].tolist(), rows))
             for column in ("brand", "retailer_category")
         )
-        vectors = self.fetch(self.table.index[first]).astype(np.float32)
+        vectors = self.fetch(self.table.index[first])
         kinds, sureness = self.readings()
         return Corpus(
             texts,
@@ -106,5 +106,5 @@ class Names:
             self.table[column].to_numpy(np.int64)[first]
             for column in ("category_id", "mac_cluster", "a2snmf_cluster")
         )
-        vectors = self.fetch(self.table.index[first]).astype(np.float32)
+        vectors = self.fetch(self.table.index[first])
         return Catalogue(texts, vectors, category, mac, a2snmf, lexical_weight, self.readings())

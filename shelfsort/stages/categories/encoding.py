@@ -20,6 +20,8 @@ from shelfsort.store.database import Transaction, id_array
 
 # Names are encoded and committed in chunks, so a retry keeps the chunks that were done.
 CHUNK_NAMES = 20_000
+# For more, the server would hash the whole table each time.
+VECTORS_AT_ONCE = 2_500
 OFFLINE_KEY = "encoder/offline"
 REPLACED_KEY = "encoder/replaced/"
 YARDSTICKS_KEY = "encoder/yardsticks"
@@ -161,8 +163,8 @@ class NameLoader:
         version = self.version
         vectors = np.empty((len(ids), self.yardsticks.shape[1]), np.float16)
         with self.run.database.transaction() as tx:
-            for start in range(0, len(ids), CHUNK_NAMES):
-                chunk = ids[start : start + CHUNK_NAMES]
+            for start in range(0, len(ids), VECTORS_AT_ONCE):
+                chunk = ids[start : start + VECTORS_AT_ONCE]
                 flat = np.frombuffer(
                     tx.binary("categories.name_vectors", encoder=version, ids=id_array(chunk)),
                     "<f2",

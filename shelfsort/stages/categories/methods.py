@@ -184,7 +184,7 @@ def _corpus(run: Run) -> "Corpus":
     arrays = run.load(ARRAYS)
     return Corpus(
         **run.load(TEXTS).to_dict("list"),
-        vectors=arrays.vectors.astype(np.float32),
+        vectors=arrays.vectors,
         previous=arrays.previous,
         yardsticks=arrays.yardsticks,
         kinds=arrays.kinds,
