@@ -61,6 +61,8 @@ class Reviewer:
                 )
         audit.draw(database, 100, "earlier")
         index.refresh(database, site.settings.index)
+        # Autovacuum has yet to reach the site that was filled last, whose plans would be worse.
+        site.sql("ANALYZE")
         by_size = "SELECT category_id FROM pub.category ORDER BY product_count DESC"
         self.largest = site.sql(by_size)[0][0]
         self.products = site.sql("SELECT product_id FROM pub.product ORDER BY md5(name) LIMIT 99")

@@ -148,7 +148,9 @@ def test_a_rule_is_previewed_before_it_applies(shop):
     effects = {row["name"]: row["effect"] for row in shop.table(*rule)}
     assert effects == {name: "new" for name in shop.truth if "whole" in name} | {NAME: "kept"}
     assert shop.of("Elm whole milk") == (None, None)
-    shop(*rule, "--apply", "--retailer", "Corner")
+    said = shop(*rule, "--apply", "--retailer", "Corner").err
+    assert f"picks {len(effects)} products: {len(effects) - 1} get their first code" in said
+    assert "picks 0 products" in shop("code", "rule", MILK, "--include", "mlik", "--apply").err
     assert {name for name, (code, _) in shop.codes().items() if code} == effects.keys()
     assert shop.table("code", "rule", MILK, "--include", "mil") == []
     assert_refused(command("code", "rule", MILK, "--include", "%"), "no letter")

@@ -63,17 +63,18 @@ def rule(
     from shelfsort.stages.coding import verdicts
 
     picked = Rule(tuple(include or ()), tuple(exclude or ()), retailer_category, retailer)
+    rows = verdicts.preview_rule(session.database(), picked, code)
     if apply:
         confirm(verdicts.add_rule(session.database(), picked, code, session.user()))
-        return
-    rows = verdicts.preview_rule(session.database(), picked, code)
-    header = ["retailer", "name", "code", "source", "effect"]
-    show_cells(header, ([row[column] for column in header] for row in rows))
-    effects = Counter(row["effect"] for row in rows)
+    else:
+        header = ["retailer", "name", "code", "source", "effect"]
+        show_cells(header, ([row[column] for column in header] for row in rows))
+    effects, would = Counter(row["effect"] for row in rows), "" if apply else "would "
     console.say(
-        f"The rule picks {len(rows):,} products: {effects['new']:,} would get their first code, "
-        f"{effects['changed']:,} another, and {effects['kept']:,} keep a person's. "
-        "Add --apply to apply it."
+        f"The rule picks {len(rows):,} products: {effects['new']:,} {would}get their first code, "
+        f"{effects['changed']:,} another, and {effects['kept']:,} keep a person's."
+        + " Add --apply to apply it."
+        * (not apply)
     )
 
 
