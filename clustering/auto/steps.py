@@ -22,6 +22,7 @@ from clustering.auto.partition import (
     repartition,
 )
 from clustering.auto.shelving import commonest
+from clustering.mac.search import QUICK_REACH
 from clustering.neighbours import nearest
 from clustering.results import (
     A2snmfFit,
@@ -44,13 +45,14 @@ _OWN_LOYALTY = 3
 
 def subspaces(features: Features) -> Subspaces:
     """Groups of texts whose words are linearly dependent."""
-    return Subspaces(mac_stages.find_subspaces(features.words, _BLOCK_SIZE))
+    return Subspaces(mac_stages.find_subspaces(features.words, _BLOCK_SIZE, reach=QUICK_REACH))
 
 
 def dissimilarities(features: Features, groups: Subspaces) -> Angles:
     """From each subspace to its nearest others, by principal angles."""
     count = neighbour_count(len(groups.subspace))
-    return Angles(mac_stages.dissimilarities(features.words, groups.subspace, count))
+    found = mac_stages.dissimilarities(features.words, groups.subspace, count, reach=QUICK_REACH)
+    return Angles(found)
 
 
 def mac(corpus: Corpus, groups: Subspaces, angles: Angles) -> MacFit:

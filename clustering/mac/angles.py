@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from clustering.mac.search import as_rows, nearest_rows, row_dots, unit_rows
+from clustering.mac.search import FULL_REACH, as_rows, nearest_rows, row_dots, unit_rows
 from clustering.rows import falling_by_row, narrow
 
 VARIANCE = 0.8
@@ -57,11 +57,17 @@ def principal_angles(first: Any, second: Any) -> np.ndarray:
 
 
 def dissimilarities(
-    X: Any, subspaces: np.ndarray, n_neighbors: int | None = NEIGHBOURS, variance: float = VARIANCE
+    X: Any,
+    subspaces: np.ndarray,
+    n_neighbors: int | None = NEIGHBOURS,
+    variance: float = VARIANCE,
+    *,
+    reach: int = FULL_REACH,
 ) -> sparse.csr_array:
     """D(i, j) = 1 - Σ cos θ / max(dᵢ, dⱼ), from each subspace to its nearest others, or to all.
 
-    An absent entry stands for 1 (0 on the diagonal), and a stored zero is a real zero.
+    An absent entry stands for 1 (0 on the diagonal), and a stored zero is a real zero. In a large
+    `X`, the search reads `reach` entries of its index for each neighbour.
     """
     bases, starts = subspace_bases(X, subspaces, variance)
     count = len(starts) - 1
@@ -72,7 +78,7 @@ def dissimilarities(
         vector, other, cosines = products.row, products.col, abs(products.data)
     else:
         # Subspaces are candidates when two of their basis vectors are near.
-        found, cosines = nearest_rows(bases, n_neighbors)
+        found, cosines = nearest_rows(bases, n_neighbors, reach=reach)
         vector, other, cosines = np.nonzero(cosines)[0], found[cosines > 0], cosines[cosines > 0]
     apart = owner[vector] != owner[other]
     entries = cosines[apart], (owner[vector[apart]], owner[other[apart]])

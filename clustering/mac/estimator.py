@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from clustering.counts import default_cluster_count
 from clustering.mac.angles import NEIGHBOURS, VARIANCE, dissimilarities
 from clustering.mac.features import LETTER_SHARE, vectorise
-from clustering.mac.search import nearest_rows, unit_rows
+from clustering.mac.search import FULL_REACH, nearest_rows, unit_rows
 from clustering.mac.spectral import BALANCE, affinity, agreement, row_affinity, spectral_clustering
 from clustering.mac.subspaces import BLOCK_SIZE, find_subspaces
 from clustering.text import clean
@@ -128,7 +128,7 @@ class MAC(ClusterMixin, BaseEstimator):
         return subspaces, labels[subspaces], agreement(graph, labels)[subspaces]
 
     def _vote(self, known: sparse.csr_array, queries: sparse.csr_array) -> np.ndarray:
-        found, cosines = nearest_rows(known, _VOTERS, queries)
+        found, cosines = nearest_rows(known, _VOTERS, queries, FULL_REACH)
         if found.size == 0:
             return np.full(len(found), -1)
         labels = self._known_labels[found]

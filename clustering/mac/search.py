@@ -10,7 +10,9 @@ from clustering.neighbours import nearest
 from clustering.rows import narrow, normalize
 from clustering.threads import over_rows
 
-POSTINGS_PER_NEIGHBOUR = 150
+# Entries of the index that a large search reads for each neighbour. MAC alone needs the common
+# words that the quick search leaves out. The night has the kinds and the vectors for those.
+FULL_REACH, QUICK_REACH = 400, 150
 EXACT_PRODUCTS = 300_000_000
 _RESCORED_PER_NEIGHBOUR = 4
 _BANDS = 1024
@@ -42,13 +44,16 @@ def arrays(rows: sparse.csr_array) -> Arrays:
     )
 
 
-def nearest_rows(X: Any, k: int, queries: Any = None) -> tuple[np.ndarray, np.ndarray]:
+def nearest_rows(
+    X: Any, k: int, queries: Any = None, reach: int = QUICK_REACH
+) -> tuple[np.ndarray, np.ndarray]:
     """Row numbers and absolute cosines of each query's `k` nearest unit rows, nearest first.
 
     Without `queries`, each row is a query and is not its own neighbour. `k` is clipped to what
     exists. A slot with no neighbour, because no other row shares a feature, has index 0 and
     cosine 0. Small inputs are searched exactly. In large ones a query collects candidates from
-    its rarest features only, so its cost does not grow with `X`; the cosines are still exact.
+    its rarest features only, `reach` index entries per neighbour, so its cost does not grow with
+    `X`; the cosines are still exact.
     """
     rows = as_rows(X)
     own = queries is None
@@ -66,7 +71,7 @@ def nearest_rows(X: Any, k: int, queries: Any = None) -> tuple[np.ndarray, np.nd
         exact = frequency @ frequency <= EXACT_PRODUCTS
         if not exact and rows.nnz > _DENSE_SHARE * rows.shape[0] * np.count_nonzero(frequency):
             return _nearest_dense(rows, k, asked, own)
-        budget = rows.nnz if exact else POSTINGS_PER_NEIGHBOUR * max(k, 5)
+        budget = rows.nnz if exact else reach * max(k, 5)
         inputs = map(_unsigned, (arrays(rows), postings, _rarest_first(asked, frequency)))
         over_rows(_search, asked.shape[0], *inputs, own, budget, indices, cosines)
     return indices, cosines.clip(max=1)

@@ -7,7 +7,7 @@ from scipy import sparse
 
 from clustering.compiled import compiled
 from clustering.mac.echelon import TOLERANCE, rref
-from clustering.mac.search import as_rows, nearest_rows
+from clustering.mac.search import FULL_REACH, as_rows, nearest_rows
 
 BLOCK_SIZE = 32
 MAX_BLOCK_SIZE = 10_000
@@ -30,13 +30,17 @@ def connected_subspaces(echelon: Any) -> np.ndarray:
 
 
 def find_subspaces(
-    X: Any, block_size: int | None = BLOCK_SIZE, tolerance: float = TOLERANCE
+    X: Any,
+    block_size: int | None = BLOCK_SIZE,
+    tolerance: float = TOLERANCE,
+    *,
+    reach: int = FULL_REACH,
 ) -> np.ndarray:
     """The subspace of each row of `X`, which has unit rows.
 
     Once names outnumber words, dependencies chain most of them into one component. So the
     echelon form is taken inside blocks of at most `block_size` similar rows. With `None` it is
-    taken of the whole matrix, as on the poster.
+    taken of the whole matrix, as on the poster. `reach` is as in `dissimilarities`.
     """
     rows = as_rows(X)
     if block_size is not None and block_size < 1:
@@ -46,13 +50,13 @@ def find_subspaces(
             f"One echelon form can hold at most {MAX_BLOCK_SIZE:,} names; set a smaller block_size."
         )
     if block_size is not None and block_size < rows.shape[0]:
-        rows = _separate(rows, _blocks(rows, block_size))
+        rows = _separate(rows, _blocks(rows, block_size, reach))
     return connected_subspaces(rref(rows, tolerance))
 
 
-def _blocks(rows: sparse.csr_array, size: int) -> np.ndarray:
+def _blocks(rows: sparse.csr_array, size: int, reach: int) -> np.ndarray:
     """Single linkage that skips any merger beyond `size` rows."""
-    found, cosines = nearest_rows(rows, _LINKS)
+    found, cosines = nearest_rows(rows, _LINKS, reach=reach)
     strongest = np.argsort(-cosines, axis=None, kind="stable")[: np.count_nonzero(cosines)]
     return _link(strongest // found.shape[1], found.ravel()[strongest], len(found), size)
 

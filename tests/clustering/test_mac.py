@@ -167,3 +167,10 @@ def test_a_real_catalogue_is_balanced_and_repeats_exactly(shared_data):
     typical = data["label"].groupby(first.labels_).transform(lambda kind: kind.mode()[0])
     right = typical == data["label"]
     assert right[first.outliers_].mean() < right[~first.outliers_].mean() - 0.1
+
+
+def test_a_large_catalogue_is_searched_far_enough_for_its_common_words(shared_data):
+    """With the night's shorter search, MAC alone scores 0.507."""
+    data = pd.read_csv(shared_data / "names" / "instacart.csv.gz", keep_default_na=False)
+    labels = MAC(n_clusters=data["label"].nunique(), random_state=0).fit_predict(data["name"])
+    assert scores(data["label"], labels)["NMI"] > 0.52
