@@ -56,11 +56,11 @@ BEGIN
     )
     INSERT INTO price_summary
     SELECT
-        category_id, retailer_id, currency, unit, count(*),
+        -- Given a join to the few feeds, the planner may read all prices once for each.
+        category_id, (SELECT retailer_id FROM feed WHERE feed_id = o.feed_id), currency, unit, count(*),
         percentile_cont(ARRAY[0.05, 0.25, 0.5, 0.75, 0.95])
             WITHIN GROUP (ORDER BY coalesce(unit_price, price)::float8)
     FROM live_observation o
-    JOIN feed USING (feed_id)
     JOIN listing USING (listing_id)
     JOIN member USING (name_id)
     WHERE feed_id = ANY(latest) AND o.observed_on = ANY(days) AND price IS NOT NULL AND NOT EXISTS (
@@ -80,10 +80,9 @@ BEGIN
     WHERE largest.category_id = s.category_id;
 END $$;
 
-CREATE OR REPLACE FUNCTION summarise_everything() RETURNS void LANGUAGE plpgsql
+CREATE OR REPLACE FUNCTION summarise_turnover() RETURNS void LANGUAGE plpgsql
 SET search_path = shelfsort SET plan_cache_mode = force_custom_plan AS $$
 BEGIN
-    PERFORM summarise_categories(0 || ARRAY(SELECT category_id FROM category));
     DELETE FROM turnover;
     DELETE FROM turnover_product;
     -- Products are counted before they meet the days, of which there are more every night.
@@ -105,19 +104,34 @@ BEGIN
         AND (first_seen = observed_on OR last_seen = day_before);
 END $$;
 
+CREATE OR REPLACE FUNCTION summarise_everything() RETURNS void LANGUAGE plpgsql
+SET search_path = shelfsort AS $$
+BEGIN
+    PERFORM summarise_categories(0 || ARRAY(SELECT category_id FROM category));
+    PERFORM summarise_turnover();
+END $$;
+
 CREATE OR REPLACE FUNCTION summarise(latest integer) RETURNS void LANGUAGE plpgsql
 SET search_path = shelfsort SET plan_cache_mode = force_custom_plan AS $$
 DECLARE
-    touched integer[];
+    shops integer[] := ARRAY(
+        SELECT DISTINCT retailer_id FROM feed JOIN feed_validity USING (feed_id)
+        WHERE latest IN (from_release, to_release)
+    );
+    touched integer[] := ARRAY(
+        SELECT DISTINCT coalesce(category_id, 0) FROM assignment WHERE latest IN (from_release, to_release)
+    );
 BEGIN
-    IF EXISTS (SELECT FROM feed_validity WHERE latest IN (from_release, to_release)) THEN
-        PERFORM summarise_everything();
-    ELSE
-        SELECT array_agg(DISTINCT coalesce(category_id, 0)) INTO touched
-        FROM assignment WHERE latest IN (from_release, to_release);
-        IF touched IS NOT NULL THEN
-            PERFORM summarise_categories(touched);
-        END IF;
+    IF cardinality(shops) > 0 THEN
+        touched := touched || ARRAY(
+            SELECT DISTINCT coalesce(category_id, 0)
+            FROM product JOIN listing USING (product_id) JOIN assignment USING (name_id)
+            WHERE retailer_id = ANY(shops) AND to_release IS NULL
+        );
+        PERFORM summarise_turnover();
+    END IF;
+    IF cardinality(touched) > 0 THEN
+        PERFORM summarise_categories(touched);
     END IF;
 END $$;
 

@@ -176,6 +176,13 @@ def test_the_summaries_equal_a_recount_whatever_happens(site):
         lambda: office("feed", "discard", "corner", "2025-02-10"),
     ]
     random.shuffle(steps)
+    # Known names, so that only its prices touch their categories.
+    kiosk = [(name, "3") for name in NAMES[:2]]
+    steps += [
+        lambda: office.load(kiosk, "2025-03-10", shop="kiosk"),
+        lambda: office.load(kiosk[:1], "2025-03-11", shop="kiosk"),
+        lambda: office("feed", "discard", "kiosk", "2025-03-11"),
+    ]
     for step in steps:
         step()
         kept = summaries()
