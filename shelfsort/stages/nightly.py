@@ -1,4 +1,4 @@
-"""The order of a night. `shelfsort run` takes it in one process, and the DAG as tasks."""
+"""The order of a night. `shelfsort run` takes it stage by stage, and the DAG as tasks."""
 
 import logging
 from collections.abc import Mapping, Sequence
@@ -11,6 +11,7 @@ from shelfsort.stages.feeds.health import report_feeds
 from shelfsort.stages.feeds.ingest import ingest, replay
 from shelfsort.stages.feeds.losses import report_losses
 from shelfsort.stages.run import Counts, Run
+from shelfsort.stages.shards import take_shards
 
 log = logging.getLogger(__name__)
 
@@ -54,14 +55,11 @@ def categorise(run: Run) -> None:
     """The stages from validated feeds to proposed categories."""
     from shelfsort.stages.categories import cluster, methods, new_names
 
-    for shard in range(new_names.find_new_names(run)["shards"]):
-        new_names.encode(run, shard=shard)
-    for shard in range(new_names.match_names(run)["shards"]):
-        new_names.place(run, shard=shard)
+    take_shards(run, new_names.encode, new_names.find_new_names(run)["shards"])
+    take_shards(run, new_names.place, new_names.match_names(run)["shards"])
     for step in (cluster.features, *methods.METHOD_STAGES):
         step(run)
-    for shard in range(cluster.cut_graph(run)["shards"]):
-        methods.vote(run, shard=shard)
+    take_shards(run, methods.vote, cluster.cut_graph(run)["shards"])
     cluster.combine_and_label(run)
 
 

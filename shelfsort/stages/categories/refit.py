@@ -19,6 +19,7 @@ from shelfsort.stages.categories.new_names import KNOWN, encode, plan_encoding
 from shelfsort.stages.categories.proposal import BASE, Base, is_current, propose, write_proposal
 from shelfsort.stages.releases.release import finish_release, new_release
 from shelfsort.stages.run import Counts, Handoff, Run, stage
+from shelfsort.stages.shards import take_shards
 
 SHOWN_CHANGES = 20
 HAPPENINGS = ("born", "split from", "merged into", "retired")
@@ -87,14 +88,12 @@ def _unsettled(run: Run, fitted: Clustering) -> Names:
 
 
 def make_refit(run: Run, fresh: bool = False) -> Counts:
-    """The stages up to the comparison, in one process. The DAG takes them as tasks."""
-    for shard in range(refit_names(run, fresh)["shards"]):
-        encode(run, shard=shard)
+    """The stages up to the comparison. The DAG takes them as tasks."""
+    take_shards(run, encode, refit_names(run, fresh)["shards"])
     refit_features(run, fresh)
     for step in methods.METHOD_STAGES:
         step(run)
-    for shard in range(cut_graph(run)["shards"]):
-        methods.vote(run, shard=shard)
+    take_shards(run, methods.vote, cut_graph(run)["shards"])
     return compare(run)
 
 
