@@ -69,12 +69,11 @@ def rule(
     else:
         header = ["retailer", "name", "code", "source", "effect"]
         show_cells(header, ([row[column] for column in header] for row in rows))
-    effects, would = Counter(row["effect"] for row in rows), "" if apply else "would "
+    effects = Counter(row["effect"] for row in rows)
+    get, hint = ("get", "") if apply else ("would get", " Add --apply to apply it.")
     console.say(
-        f"The rule picks {len(rows):,} products: {effects['new']:,} {would}get their first code, "
-        f"{effects['changed']:,} another, and {effects['kept']:,} keep a person's."
-        + " Add --apply to apply it."
-        * (not apply)
+        f"The rule picks {len(rows):,} products: {effects['new']:,} {get} their first code, "
+        f"{effects['changed']:,} another, and {effects['kept']:,} keep a person's.{hint}"
     )
 
 
